@@ -1,0 +1,1 @@
+"""Scores out: the store, Prometheus, drift alerts and golden cases."""

@@ -1,0 +1,1 @@
+"""Traces in, redacted and weighted Interactions out."""

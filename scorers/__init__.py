@@ -1,0 +1,1 @@
+"""Interaction in, Score out."""

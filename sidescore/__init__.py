@@ -1,0 +1,1 @@
+"""The application, and the names that plug-ins import."""
