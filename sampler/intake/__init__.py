@@ -1,0 +1,1 @@
+"""Ways in: OTLP requests, Kafka records and files."""
