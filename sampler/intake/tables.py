@@ -149,8 +149,8 @@ def _read_parquet(path: Path) -> Iterator[tuple[int, Row]]:
         plain.flush()
         try:
             with duckdb.connect(config={"autoinstall_known_extensions": False}) as database:
-                table = database.read_parquet(f"/dev/fd/{plain.fileno()}")
-                names = table.columns
+                table = database.execute("FROM read_parquet(?)", [f"/dev/fd/{plain.fileno()}"])
+                names = [column[0] for column in table.description]
                 rows = chain.from_iterable(iter(lambda: table.fetchmany(2048), []))
                 for number, row in enumerate(rows, 1):
                     yield number, dict(zip(names, row, strict=True))
