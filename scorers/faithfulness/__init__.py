@@ -1,0 +1,1 @@
+"""Whether the context supports each claim of the answer."""

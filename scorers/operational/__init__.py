@@ -1,0 +1,1 @@
+"""Scorers that need no text, and so score every interaction."""

@@ -1,0 +1,1 @@
+"""Reading text: sentences, words and quantities, worked out once for all scorers."""
