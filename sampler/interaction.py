@@ -52,7 +52,8 @@ class Gap(StrEnum):
     NO_TEXT = "no message text in the trace"
     NO_ANSWER = "the trace records no answer"
     FAILED = "the request failed"
-    REDACTION_FAILED = "redaction failed, so the text was dropped"
+    TOO_LARGE = "the trace is over the size limit"
+    REDACTION_FAILED = "the text could not be read and redacted, so it was dropped"
 
 
 class Interaction(Struct, omit_defaults=True):
@@ -62,17 +63,19 @@ class Interaction(Struct, omit_defaults=True):
     time: float
     """When it began by the app's clock, in seconds since the epoch."""
     span_id: str | None = None
-    """The span of the last model call."""
+    """The span of the call that gave the answer."""
     slices: dict[str, str] = {}
     """Dimension to value. A dimension that the trace does not give is absent."""
     session_id: str | None = None
     user_id: str | None = None
 
+    model: str | None = None
+    """The model that gave the answer."""
     calls: list[ModelCall] = []
     seconds: float | None = None
     first_chunk_seconds: float | None = None
     finish_reason: str | None = None
-    """Of the last call: stop, length, tool_calls, content_filter, or the provider's own word."""
+    """Of that call: stop, length, tool_calls, content_filter, or the provider's own word."""
     error: bool = False
     error_message: str | None = None
 
@@ -105,11 +108,6 @@ class Interaction(Struct, omit_defaults=True):
     @property
     def sampled(self) -> bool:
         return self.gap is not Gap.NOT_SAMPLED
-
-    @property
-    def model(self) -> str | None:
-        """The model that gave the answer."""
-        return next((call.model for call in reversed(self.calls) if call.model), None)
 
 
 RawCheck = Callable[[Message, dict[str, Any]], str | None]

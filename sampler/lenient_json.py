@@ -3,18 +3,25 @@
 import re
 from typing import Any
 
-from pydantic_core import from_json
+from pydantic_core import from_json, to_json
 
 # Whole escapes are matched in turn, so that the `u` after an escaped backslash is left alone.
 _ESCAPE = re.compile(rb"(?i)(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f]..")
 
 
-def parse_json(data: bytes | str, *, cut: bool = False) -> Any:
-    """Parse, replacing half a surrogate pair. With `cut`, read as much as there is.
+def mend_surrogates(data: bytes) -> bytes:
+    """Replace escapes for half a surrogate pair, which a cut in UTF-16 text leaves behind."""
+    if b"\\ud" in data or b"\\uD" in data:
+        return _ESCAPE.sub(lambda match: match[1] or rb"\ufffd", data)
+    return data
 
-    Raises ValueError, also past 200 levels of nesting.
-    """
+
+def parse_json(data: bytes | str, *, cut: bool = False) -> Any:
+    """With `cut`, read as much as there is. Raises ValueError, also past 200 levels of nesting."""
     raw = data.encode() if isinstance(data, str) else data
-    if b"\\ud" in raw or b"\\uD" in raw:
-        raw = _ESCAPE.sub(lambda match: match[1] or rb"\ufffd", raw)
-    return from_json(raw, allow_partial="trailing-strings" if cut else False)
+    return from_json(mend_surrogates(raw), allow_partial="trailing-strings" if cut else False)
+
+
+def as_text(value: Any) -> str:
+    """Text as it is, and anything else as JSON."""
+    return value if isinstance(value, str) else to_json(value, serialize_unknown=True).decode()
