@@ -1,0 +1,1 @@
+"""Gathering the steps of a trace, and making an Interaction of them."""

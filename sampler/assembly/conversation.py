@@ -1,0 +1,96 @@
+"""An Interaction's text: what was asked, what the model had to go on, and what it said."""
+
+from typing import Any, cast
+
+from sampler.assembly.pasted import question_in, split_pasted
+from sampler.assembly.tools import tool_calls
+from sampler.assembly.trace import Trace
+from sampler.interaction import Document, Gap, Interaction, Message
+from sampler.step import Content, Kind, Step
+
+_NOTHING = Content()
+_MAX_TOOL_CALLS = 500
+
+
+def add_conversation(
+    interaction: Interaction, trace: Trace, calls: list[Step], answering: Step
+) -> None:
+    root = (trace.root and trace.root.content) or _NOTHING
+    content = answering.content or _NOTHING
+    earlier = [call.content for call in calls[: calls.index(answering) + 1] if call.content]
+    # Some APIs keep the conversation themselves, so the question may be in an earlier call.
+    prompts = (each.prompt for each in reversed(earlier))
+    prompt = next((p for p in prompts if any(m.role == "user" for m in p)), content.prompt)
+    asked_at = max((i for i, m in enumerate(prompt) if m.role == "user"), default=-1)
+    interaction.input = prompt[asked_at].text if asked_at >= 0 else root.question
+    interaction.history = [m for m in prompt[: max(asked_at, 0)] if m.role != "system"]
+    interaction.instructions = "\n\n".join(m.text for m in prompt if m.role == "system") or None
+
+    sources = [s.content for s in sorted(trace.steps.values(), key=lambda s: s.end) if s.content]
+    _add_documents(interaction, sources, root.question, _retrieval_ran(trace))
+    executed = [each.tool for each in sources if each.tool]
+    messages = [message for each in earlier for message in _this_turn(each)]
+    interaction.tools = tool_calls(executed[:_MAX_TOOL_CALLS], messages[-_MAX_TOOL_CALLS * 4 :])
+    interaction.found_nothing &= not interaction.context
+
+    said = (
+        content if content.reply and (content.reply.text or not content.reply.tool_calls) else root
+    )
+    interaction.output = said.reply.text if said is content and said.reply else root.answer
+    if answering.error is not None:
+        interaction.output = interaction.output or None
+    if interaction.output is None:
+        has_text = interaction.input is not None or content.reply is not None
+        no_answer = Gap.NO_ANSWER if has_text else Gap.NO_TEXT
+        interaction.gap = Gap.FAILED if interaction.error else no_answer
+    relayed = (each.finish_reason for each in reversed(sources) if each.finish_reason)
+    interaction.finish_reason = interaction.finish_reason or next(relayed, None)
+    for each in (*(e for e in earlier if e.reply and e.reply.tool_calls), said):
+        interaction.faults |= each.faults
+    cut = content.cut.union(*(each.cut for each in sources if not each.prompt and not each.reply))
+    interaction.cut = cast(Any, tuple(sorted(cut)))
+
+
+def _retrieval_ran(trace: Trace) -> bool:
+    return any(step.kind is Kind.RETRIEVAL for step in trace.steps.values())
+
+
+def _this_turn(content: Content) -> list[Message]:
+    """The messages since the user last spoke."""
+    asked_at = max((i for i, m in enumerate(content.prompt) if m.role == "user"), default=-1)
+    messages = [*content.prompt[asked_at + 1 :], content.reply]
+    return [message for message in messages if message and message.tool_calls]
+
+
+def _add_documents(
+    interaction: Interaction, sources: list[Content], question: str | None, retrieval_ran: bool
+) -> None:
+    recorded = [each.documents for each in sources if each.documents is not None]
+    documents = {document.text: document for each in recorded for document in each}
+    interaction.found_nothing = bool(recorded)
+    unrecorded = retrieval_ran and not recorded
+    pasted: list[str] = []
+    if interaction.instructions:
+        rest, pasted = split_pasted(interaction.instructions, retrieved=unrecorded)
+        interaction.instructions = rest or None
+    if interaction.input:
+        rest, found = split_pasted(interaction.input)
+        if found:
+            pasted += found
+            is_within = question and question in rest
+            interaction.input = question if is_within else question_in(rest) or interaction.input
+    known = "\n".join(documents)
+    for text in pasted:
+        if text not in known and not _repeats(text, documents):
+            documents.setdefault(text, Document(text))
+    # A prompt variable holds the retriever's documents again, joined.
+    separate = [d for text, d in documents.items() if not _repeats(text, documents)]
+    interaction.documents = separate if len(documents) < 200 else list(documents.values())
+
+
+def _repeats(text: str, documents: dict[str, Document]) -> bool:
+    """Whether a text is little more than other documents, labelled or joined."""
+    if len(documents) >= 200:
+        return False
+    inside = [len(other) for other in documents if len(other) < len(text) and other in text]
+    return bool(inside) and len(text) - sum(inside) <= 12 * len(inside)
