@@ -1,0 +1,1 @@
+"""Kafka as a way in. The topic is the durable log, so nothing is spooled."""
