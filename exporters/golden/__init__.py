@@ -1,0 +1,1 @@
+"""Golden cases: production failures, kept as regression tests."""

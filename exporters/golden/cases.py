@@ -1,0 +1,77 @@
+"""The stored cases. Each holds its own copy of the interaction, so it outlives the trace."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+import msgspec
+
+from exporters.store.database import Database, bulk, joined
+from exporters.store.interactions import decode_scored
+from sampler.errors import UserError
+from scorers.score import Scored
+
+State = Literal["candidate", "accepted", "rejected"]
+
+_DAY = 86_400
+
+
+class Case(msgspec.Struct):
+    id: str
+    state: State
+    created: float
+    scorer: str
+    """The scorer that failed it."""
+    certainty: float
+    count: int
+    """How many failures it stands for."""
+    scored: Scored
+
+
+class Cases:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def promote(self, found: Sequence[Case], daily_limit: int, now: float) -> None:
+        """A known case's count rises. New ones compete for the day's places, by certainty."""
+        query = self._database.query
+        counts = joined(id=[case.id for case in found], more=[str(case.count) for case in found])
+        known = query(
+            f"UPDATE cases SET count = count + more::BIGINT FROM {bulk('id', 'more')} AS seen"
+            " WHERE cases.id = seen.id RETURNING id",
+            counts,
+        )
+        today = {"today": now - now % _DAY}
+        queue = "FROM cases WHERE state = 'candidate' AND created >= $today"
+        ((waiting, weakest),) = query(f"SELECT count(*), min(certainty) {queue}", today)
+        bar = weakest if waiting >= daily_limit else -1
+        new = [case for case in found if (case.id,) not in known and case.certainty > bar]
+        if not new:
+            return
+        best = sorted(new, key=lambda case: -case.certainty)[:daily_limit]
+        rows = ", ".join(["(?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"] * len(best))
+        query(f"INSERT INTO cases VALUES {rows}", [value for case in best for value in _row(case)])
+        beyond = f"SELECT id {queue} ORDER BY certainty DESC, created OFFSET {daily_limit}"
+        query(f"DELETE FROM cases WHERE id IN ({beyond})", today)
+
+    def read(self, states: Sequence[State]) -> list[Case]:
+        """The most certain first."""
+        rows = self._database.query(
+            "SELECT id, state, created, scorer, certainty, count, scored FROM cases"
+            " WHERE list_contains(?, state) ORDER BY certainty DESC, count DESC, id",
+            [states],
+        )
+        return [msgspec.structs.replace(Case(*row), scored=decode_scored(row[-1])) for row in rows]
+
+    def count(self) -> dict[str, int]:
+        return dict(self._database.query("SELECT state, count(*) FROM cases GROUP BY 1 ORDER BY 1"))
+
+    def review(self, case_id: str, state: State) -> None:
+        update = "UPDATE cases SET state = ? WHERE id = ?"
+        if not self._database.query(update, [state, case_id])[0][0]:
+            raise UserError(f"there is no case {case_id}: `sidescore golden list` shows them")
+
+
+def _row(case: Case) -> list[object]:
+    interaction = case.scored.interaction
+    ids = [interaction.trace_id, interaction.session_id, interaction.user_id]
+    return [*msgspec.structs.astuple(case)[:-1], *ids, msgspec.json.encode(case.scored).decode()]

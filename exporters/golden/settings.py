@@ -1,0 +1,12 @@
+"""The `golden:` section of the config."""
+
+from pydantic import Field
+
+from sampler.settings import Settings
+
+
+class GoldenSettings(Settings):
+    scorers: list[str] = ["faithfulness", "tone", "format"]
+    """A failure by one of these makes a candidate, unless the answer is a refusal."""
+    daily_limit: int = Field(default=25, ge=0)
+    """Candidates kept from each day, the most certain first. 0 turns promotion off."""
