@@ -1,6 +1,9 @@
 """Options that several commands take."""
 
+import functools
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -20,3 +23,24 @@ data_dir_option = click.option(
     help="The data folder.",
 )
 files_argument = click.argument("files", nargs=-1, required=True, type=click.Path(path_type=Path))
+
+
+def with_desk(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command --config and --data-dir, and pass it the open Desk in their place."""
+
+    @config_option
+    @data_dir_option
+    @functools.wraps(command)
+    def opened(config_file: Path | None, data_dir: Path, **options: Any) -> None:
+        from sidescore.access import open_desk
+        from sidescore.config import load_config
+
+        with open_desk(data_dir, load_config(config_file)) as desk:
+            command(desk, **options)
+
+    return opened
+
+
+def say(line: str, *, err: bool = False) -> None:
+    """Print users' text, with nothing in it that a terminal would obey."""
+    click.echo("".join(char if char.isprintable() else " " for char in line), err=err)

@@ -1,0 +1,3 @@
+from sidescore.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""A support bot whose answers go wrong on one route, traced into a real sidecar."""

@@ -1,0 +1,134 @@
+"""The hub: it owns the store, and hands each finished trace to every exporter."""
+
+import logging
+import threading
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from copy import deepcopy
+from pathlib import Path
+
+import msgspec
+
+from exporters.drift import Alert, Watch
+from exporters.golden.promotion import candidates
+from exporters.metrics.metrics import Metrics
+from exporters.store.counts import Counts
+from exporters.store.interactions import without_text
+from exporters.store.records import Closed
+from exporters.store.store import Store
+from exporters.totals import Slice, SliceCap, Totals, by_slice, total
+from scorers.score import Scored
+from sidescore.config import Config
+
+log = logging.getLogger(__name__)
+
+_HOUR = 3600
+_SAVE_WATCH_SECONDS = 30
+_TIDY_SECONDS = 600
+
+
+class Hub:
+    """Hold `lock` for every call."""
+
+    def __init__(self, path: Path, config: Config) -> None:
+        self.lock = threading.RLock()
+        self.store = Store(path, config.store)
+        self.counts = msgspec.json.decode(self.store.load("counts") or b"{}", type=Counts)
+        self.watch = Watch(config.drift, self.store.load("watch"))
+        self.metrics = Metrics()
+        self.store_bytes = self.store.used_bytes()
+        self._config = config
+        self._cap = SliceCap(config.metrics.max_values)
+        self._unsaved_alerts: list[Alert] = []
+        self._watch_saved = self._tidied = 0.0
+
+    def record(self, batch: Sequence[Closed], now: float) -> list[Scored]:
+        """Store live traffic, and return what `observe` is to be told. If this raises, retry."""
+        scored = [closed.scored for closed in batch if closed.scored]
+        self.watch.label([each.interaction for each in scored])
+        groups = by_slice(scored, self._cap, now)
+        totals = {slice_: total(members) for slice_, members in groups.items()}
+        self._store(batch, {int(now - now % _HOUR): totals}, now, arrival=now)
+        self.metrics.observe(groups, totals)
+        return scored
+
+    def backfill(self, batch: Sequence[Closed], now: float) -> int:
+        """Store past traffic that is not known yet, in its own hours, and return how much it was.
+
+        It moves no slice's metrics and raises no alert, since neither is about the past.
+        """
+        known = self.store.ledger.earlier([closed.trace_id for closed in batch], recent=False)
+        new: dict[str, Closed] = {}
+        for closed in batch:
+            earlier = known.get(closed.trace_id)
+            if earlier is None or (closed.scored and not earlier.final):
+                new.setdefault(closed.trace_id, closed)
+        by_hour: dict[int, list[Scored]] = defaultdict(list)
+        for scored in filter(None, (closed.scored for closed in new.values())):
+            by_hour[int(scored.interaction.time // _HOUR * _HOUR)].append(scored)
+        hours = {
+            hour: {key: total(each) for key, each in by_slice(members, self._cap, now).items()}
+            for hour, members in by_hour.items()
+        }
+        if new:
+            self._store(list(new.values()), hours, now, arrival=self.counts.last_arrival)
+        return sum(map(len, by_hour.values()))
+
+    def count_losses(self, losses: Mapping[tuple[str, str], int]) -> None:
+        self.counts.add_rejected(losses)
+        with self.store.transaction():
+            self.store.save("counts", msgspec.json.encode(self.counts))
+
+    def observe(self, scored: Sequence[Scored], now: float) -> None:
+        """Call it every second or so, even with nothing new."""
+        changes = self.watch.observe(scored, now)
+        if changes or (scored and now - self._watch_saved > _SAVE_WATCH_SECONDS):
+            self.announce(changes, now)
+
+    def announce(self, changes: Sequence[Alert], now: float) -> None:
+        for alert in changes:
+            level = logging.WARNING if alert.page and alert.state == "firing" else logging.INFO
+            log.log(level, "alert %s %s: %s", alert.id, alert.state, alert.summary)
+        self._unsaved_alerts += changes
+        with self.store.transaction():
+            self.store.add_alerts(self._unsaved_alerts)
+            self.store.save("watch", self.watch.snapshot())
+        self._unsaved_alerts, self._watch_saved = [], now
+
+    def tidy(self, now: float) -> None:
+        if now - self._tidied > _TIDY_SECONDS:
+            self._tidied = now
+            self.metrics.forget(self._cap.expire(now))
+            self.store.rollups.merge()
+            self.store.retention.expire(now, self._examples())
+
+    def _store(
+        self,
+        batch: Sequence[Closed],
+        hours: Mapping[int, Mapping[Slice, Totals]],
+        now: float,
+        arrival: float | None,
+    ) -> None:
+        store, golden = self.store, self._config.golden
+        self.store_bytes = store.used_bytes()
+        if store.retention.is_nearly_full(self.store_bytes):
+            store.rollups.merge()
+            store.retention.shrink(self._examples())
+        scored = [closed.scored for closed in batch if closed.scored]
+        if not self._config.store.keep_text:
+            scored = [without_text(each) for each in scored]
+        counts = deepcopy(self.counts)
+        counts.add(batch)
+        counts.last_arrival = arrival
+        with store.transaction():
+            store.ledger.add(batch, now)
+            if scored:
+                store.interactions.add(scored, now)
+                store.rollups.add(hours)
+            if golden.daily_limit and (found := candidates(scored, golden, now)):
+                store.cases.promote(found, golden.daily_limit, now)
+            store.save("counts", msgspec.json.encode(counts))
+        self.counts = counts
+
+    def _examples(self) -> list[str]:
+        return [trace_id for alert in self.watch.open_alerts() for trace_id in alert.examples]
