@@ -1,70 +1,236 @@
 """The Watch: scores in, alerts out."""
 
-import math
-from collections.abc import Sequence
+import logging
+from collections.abc import Iterable, Iterator, Sequence
 
-import msgspec
+import numpy as np
+from msgspec import Struct, field
+from msgspec.structs import replace
 
-from exporters.drift.alert import Alert, Rate
-from exporters.drift.report import Report
+from exporters.drift.alert import EXAMPLES, HOUR, MINUTE, Alert
+from exporters.drift.batch import Batch
+from exporters.drift.detector import Detector
+from exporters.drift.floors import FloorWatch
+from exporters.drift.notices import Shifts, digest
+from exporters.drift.pages import Pages
+from exporters.drift.report import Report, report
+from exporters.drift.sessions import Sessions
 from exporters.drift.settings import DriftSettings
+from exporters.drift.silence import Drought, Silence
+from exporters.drift.state import Array, pack, unpack
+from exporters.drift.topics import OTHER, TOPIC, Topics
 from sampler.errors import UserError
 from sampler.interaction import Interaction
 from scorers.score import Scored
 
+_BLOCK = 2048
+_ASLEEP = 15 * MINUTE
+"""A longer time between two calls means that we were not running."""
 
-class _State(msgspec.Struct):
-    format: int = 0
-    tallies: dict[str, list[float]] = {}
-    open: dict[str, Alert] = {}
+
+class _Memory(Struct):
+    detector: Detector = field(default_factory=Detector)
+    pages: Pages = field(default_factory=Pages)
+    floors: dict[str, FloorWatch] = {}
+    silence: Silence = field(default_factory=Silence)
+    drought: Drought = field(default_factory=Drought)
+    shifts: Shifts = field(default_factory=Shifts)
+    topics: Topics = field(default_factory=Topics)
+    hour: float = 0
+    traces: int = 0
+    traces_today: int = 0
+    repeats_today: int = 0
+    digest_id: str = ""
 
 
 class Watch:
     """Used from one thread. It reads no clock: every `now` is seconds since the epoch."""
 
     def __init__(self, settings: DriftSettings, state: bytes | None = None) -> None:
-        self._state = msgspec.msgpack.decode(state, type=_State) if state else _State()
+        self._settings = settings
+        self._memory = memory = _recall(state)
+        self._detector, self._pages = memory.detector, memory.pages
+        self._detector.resume(settings)
+        self._sessions = Sessions(settings.events_per_session)
+        self._floors = {floor.model_dump_json(): floor for floor in settings.floors}
+        self._called = -np.inf
+        self._changes: list[Alert] = []
 
     def label(self, interactions: Sequence[Interaction]) -> None:
         """Add the `topic` slice, where topics are turned on."""
+        if self._settings.topics and self._memory.topics.label(interactions, self._settings.topics):
+            self._detector.relearn_slice(TOPIC, OTHER, self._detector.taught)
 
     def observe(self, batch: Sequence[Scored], now: float) -> list[Alert]:
         """Take what was just scored, and return the alerts that changed state."""
-        changed = []
-        for scored in batch:
-            score = scored.scores.get("faithfulness")
-            route = scored.interaction.slices.get("route")
-            if not (score and score.judged and route) or route in self._state.open:
-                continue
-            tally = self._state.tallies.setdefault(route, [0, 0, 0.0])
-            failed, usual = score.outcome == "fail", (tally[1] + 1) / (tally[0] + 10)
-            worse = (1 + usual) / 2
-            step = math.log(worse / usual if failed else (1 - worse) / (1 - usual))
-            tally[:] = tally[0] + 1, tally[1] + failed, max(tally[2] + step, 0)
-            if tally[2] > 15:
-                self._state.open[route] = alert = Alert(
-                    id=f"{int(now * 1000):x}", kind="score_drop", state="firing", page=True,
-                    scorer="faithfulness", slice={"route": route}, time=now, began=now,
-                    before=Rate(usual, 0, 1, int(tally[0])), after=Rate(worse, 0, 1, 0),
-                    examples=[scored.interaction.trace_id],
-                    summary=f"faithfulness fails more often in route={route}.",
-                )  # fmt: skip
-                changed.append(alert)
-        return changed
+        since, self._called = now - self._called, now
+        if not 0 <= since <= _ASLEEP:
+            self._memory.silence.looked = now
+        self._pass_time(now)
+        if batch:
+            self._hear(now)
+            # They are taken to have come evenly since the last call.
+            ages = np.arange(len(batch) - 1, -1, -1) * (min(max(since, 0.01), 1) / len(batch))
+            for block in self._blocks(now - ages):
+                self._take(Batch.of(batch[block], now - ages[block]))
+        return self._hand_over()
+
+    def replay(self, batch: Batch) -> list[Alert]:
+        """Take past scores, in order of time, as if each had been observed at its own time."""
+        times = batch.times
+        for block in self._blocks(times):
+            self._pass_time(float(times[block.start]))
+            # Shorter gaps could never be an alert, nor excuse one.
+            for index in np.flatnonzero(np.diff(times[block]) > MINUTE).tolist():
+                self._hear(float(times[block.start + index]), float(times[block.start]))
+                self._wait(float(times[block.start + index + 1]))
+            self._hear(float(times[block.stop - 1]), float(times[block.start]))
+            self._take(batch.part(block))
+        return sorted(self._hand_over(), key=lambda alert: alert.time)
 
     def open_alerts(self) -> list[Alert]:
-        return list(self._state.open.values())
+        return list(self._pages.open.values())
 
     def accept(self, alert_id: str, now: float) -> Alert:
-        """Make the level that an open alert reports the new baseline."""
-        for route, alert in self._state.open.items():
-            if alert.id == alert_id:
-                del self._state.open[route], self._state.tallies[route]
-                return msgspec.structs.replace(alert, state="resolved", time=now, accepted=True)
-        raise UserError(f"no open alert has the id {alert_id!r}")
+        """Close an alert, and learn the level that it reports as the new baseline.
+
+        Other alerts that this changes come from the next call of `observe`.
+        """
+        alert = self._pages.open.get(alert_id)
+        if alert is None:
+            raise UserError(f"no open alert has the id {alert_id!r}")
+        if alert.kind == "floor" and alert_id not in self._pages.held:
+            raise UserError(
+                "a floor cannot be accepted: change it under drift.floors in the config"
+            )
+        self._pages.held.pop(alert_id, None)
+        for part in self._pages.parts(alert_id):
+            is_floor = part.kind == "floor"
+            self._changes += [
+                self._pages.promote(part, now) if is_floor else self.accept(part.id, now)
+            ]
+        for incident in [each for each in self._detector.incidents if each.id == alert_id]:
+            self._detector.close(incident, now, accepted=True)
+        if self._memory.drought.alert_id == alert_id:
+            self._memory.drought = Drought()
+        accepted, *others = self._pages.resolve(alert_id, now, "Accepted")
+        self._changes += others
+        return replace(accepted, accepted=True)
 
     def report(self, now: float) -> Report:
-        return Report(warming_up=True)
+        memory = self._memory
+        self._detector.learn(now)
+        repeats = memory.repeats_today / max(memory.traces_today, 100)
+        return report(self._detector, memory.topics, repeats, now)
 
     def snapshot(self) -> bytes:
-        return msgspec.msgpack.encode(self._state)
+        return pack(self._memory)
+
+    def _hand_over(self) -> list[Alert]:
+        changes, self._changes = self._changes, []
+        return changes
+
+    def _blocks(self, times: Array) -> Iterator[slice]:
+        """Each lies in one hour. They start small, so that the first traces are learned from."""
+        start = 0
+        while start < len(times):
+            size = min(max(self._memory.traces // 4, 32), _BLOCK)
+            in_hour = int(np.searchsorted(times, (times[start] // HOUR + 1) * HOUR))
+            stop = max(min(start + size, in_hour), start + 1)
+            yield slice(start, stop)
+            start = stop
+
+    def _take(self, batch: Batch) -> None:
+        memory, detector, now = self._memory, self._detector, float(batch.times[-1])
+        counted = self._sessions.admit(batch.sessions, now)
+        count = int(counted.sum())
+        memory.traces += len(counted)
+        memory.traces_today += len(counted)
+        memory.repeats_today += len(counted) - count
+        if not count:
+            return
+        traces, events = detector.read(batch, counted)
+        self._fire(detector.take(traces, events))
+        for key, floor in self._floors.items():
+            verdicts = events.where(events.signal == detector.signals.first.get(floor.scorer, -1))
+            for change in memory.floors.setdefault(key, FloorWatch()).take(floor, batch, verdicts):
+                if isinstance(change, Alert):
+                    self._fire([change])
+                else:
+                    self._resolve(*change)
+        traits = detector.signals.traits
+        weights = events.weight[(traits.text & traits.failed)[events.signal]]
+        if len(weights):
+            self._resolve(memory.drought.end(now, float(weights.min())), now)
+        else:
+            self._fire([memory.drought.go_on(now, count)])
+        self._add_examples()
+        self._close_incidents(now)
+        detector.learn_if_due(now)
+
+    def _pass_time(self, now: float) -> None:
+        self._wait(now)
+        self._close_incidents(now)
+        for key in self._memory.floors.keys() - self._floors.keys():
+            self._resolve(self._memory.floors.pop(key).alert_id, now, "Floor removed")
+        if now // HOUR != self._memory.hour and self._detector.signals:
+            self._memory.hour = now // HOUR
+            self._end_hour(now)
+
+    def _wait(self, now: float) -> None:
+        self._fire([self._memory.silence.wait(now, self._settings.max_silence_seconds)])
+
+    def _hear(self, now: float, first: float = 0) -> None:
+        silence = self._memory.silence
+        resumed = max(silence.looked, first)
+        self._resolve(silence.hear(now), resumed)
+
+    def _end_hour(self, now: float) -> None:
+        memory, detector = self._memory, self._detector
+        days = detector.baseline.days
+        detector.end_hour(now)
+        shifts, over = memory.shifts.look(detector, memory.topics, now)
+        self._fire(shifts)
+        for alert_id in [*over, memory.digest_id]:
+            self._resolve(alert_id, now, "Over")
+        if detector.baseline.days == days:
+            return
+        if 0 < memory.traces_today < self._settings.digest_below:
+            pages = sum(alert.page for alert in self.open_alerts())
+            self._fire([alert := digest(detector, memory.traces_today, pages, now)])
+            memory.digest_id = alert.id
+        memory.traces_today = memory.repeats_today = 0
+        detector.traffic.end_day(now)
+
+    def _close_incidents(self, now: float) -> None:
+        for incident in list(self._detector.incidents):
+            if ending := incident.ending(now, self._settings.resolve_after_seconds):
+                self._detector.close(incident, now)
+                self._resolve(incident.id, *ending)
+
+    def _add_examples(self) -> None:
+        """An alert that fired just after a restart has few."""
+        for incident in self._detector.incidents:
+            alert = self._pages.open[incident.id]
+            if 0 < len(alert.examples) < EXAMPLES:
+                more = self._detector.culprits.examples(incident.signal, incident.slot, alert.time)
+                examples = list(dict.fromkeys(alert.examples + more))[:EXAMPLES]
+                self._pages.open[alert.id] = replace(alert, examples=examples)
+
+    def _fire(self, alerts: Iterable[Alert | None]) -> None:
+        for alert in filter(None, alerts):
+            self._changes.append(self._pages.fire(alert, self._detector.overlap))
+
+    def _resolve(self, alert_id: str | None, now: float, how: str = "Recovered") -> None:
+        if alert_id:
+            self._changes += self._pages.resolve(alert_id, now, how)
+
+
+def _recall(state: bytes | None) -> _Memory:
+    try:
+        return unpack(state, _Memory) if state else _Memory()
+    except ValueError as error:
+        logging.getLogger(__name__).warning(
+            "drift starts afresh: its saved state is unusable, as %s", error
+        )
+        return _Memory()
