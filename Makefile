@@ -16,8 +16,13 @@ demo: install
 test: install
 	$(BIN)/pytest
 
-test-services: install
+test-services: install .services/installed
 	$(BIN)/pytest -m services
+
+# Needs Debian or Ubuntu, unless the programs are on PATH already.
+.services/installed: tests/services/install tests/services/kafka.pom.xml
+	tests/services/install
+	touch $@
 
 lint: install
 	$(BIN)/ruff check
