@@ -34,7 +34,8 @@ _DATE_SUFFIX = re.compile(r"[-@]20\d\d-?\d\d-?\d\d$")
 
 
 def _language(interaction: Interaction) -> str | None:
-    texts = filter(None, (interaction.output, interaction.input))
+    """The question's, so that an app which starts to answer in another stays in its slice."""
+    texts = filter(None, (interaction.input, interaction.output))
     return next(filter(None, map(detect_language, texts)), None)
 
 

@@ -1,5 +1,6 @@
 """The `sidescore` command."""
 
+import os
 import pkgutil
 import sys
 from importlib import import_module
@@ -30,6 +31,9 @@ def cli() -> None:
 
 
 def main() -> None:
+    # Before either loads: our matrices are too small for threads, and we report gRPC's errors.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.environ.setdefault("GRPC_VERBOSITY", "NONE")
     try:
         cli()
     except UserError as error:

@@ -11,9 +11,11 @@ from pydantic import BaseModel, ValidationError, model_validator
 from pydantic_core import ErrorDetails
 
 from exporters.drift import DriftSettings
+from exporters.events import EventsSettings
 from exporters.golden.settings import GoldenSettings
 from exporters.metrics.settings import MetricsSettings
 from exporters.store.settings import StoreSettings
+from exporters.webhook import WebhookSettings
 from sampler.assembly.assembler import AssemblySettings
 from sampler.conventions.own import AttributeSettings
 from sampler.errors import UserError
@@ -48,6 +50,10 @@ class Config(Settings):
     """When to alert."""
     metrics: MetricsSettings = MetricsSettings()
     """What /metrics shows."""
+    webhook: WebhookSettings | None = None
+    """Where to post alerts, for a team with no Prometheus rules."""
+    events: EventsSettings | None = None
+    """Where to send scores as OpenTelemetry events."""
     golden: GoldenSettings = GoldenSettings()
     """Which failures become cases."""
     store: StoreSettings = StoreSettings()
@@ -66,6 +72,11 @@ class Config(Settings):
         }
         if "scorers" in self.golden.model_fields_set:
             uses["golden.scorers"] = (self.golden.scorers, set(scorers))
+        if self.events and "exclude" in self.events.model_fields_set:
+            uses["events.exclude"] = (self.events.exclude, set(scorers))
+        for index, floor in enumerate(self.drift.floors):
+            uses[f"drift.floors.{index}.scorer"] = ([floor.scorer], set(scorers))
+            uses[f"drift.floors.{index}.slice"] = (floor.slice, dimensions)
         for key, (names, known) in uses.items():
             if unknown := sorted(set(names) - known):
                 raise ValueError(f"{key}: {unknown[0]} is not one of {', '.join(sorted(known))}")

@@ -17,7 +17,7 @@ from sampler.assembly.builder import Dropped
 from sampler.assembly.trace import Trace
 from sampler.errors import UserError
 from sampler.intake.inbox import Inbox
-from sampler.intake.kafka.consumer import KafkaStatus
+from sampler.intake.kafka.status import KafkaStatus
 from scorers.score import Scored
 from sidescore.hub import Hub
 
@@ -45,7 +45,7 @@ class Live(Struct):
     http: str
     grpc: str
     sampling_ceiling: float
-    problem: str | None
+    problems: list[str]
     kafka: KafkaStatus | None
 
 
@@ -94,8 +94,8 @@ class Desk:
             **asdict(self.hub.counts),
             pending=sum(len(inbox.assembler) for inbox in self._inboxes),
             cases=self.hub.store.cases.count(),
-            alerts=self.hub.watch.open_alerts(),
-            drift=self.hub.watch.report(time.time()),
+            alerts=self.hub.alerting.watch.open_alerts(),
+            drift=self.hub.alerting.watch.report(time.time()),
             store_bytes=self.hub.store_bytes,
             live=self._live(),
         )
@@ -156,15 +156,12 @@ class Desk:
     @query
     def alerts(self) -> list[Alert]:
         """The open ones and the latest others, the newest first."""
-        every = self.hub.store.alerts(limit=200) + self.hub.watch.open_alerts()
+        every = self.hub.store.alerts(limit=200) + self.hub.alerting.watch.open_alerts()
         return sorted({alert.id: alert for alert in every}.values(), key=lambda alert: -alert.time)
 
     @query
     def accept_alert(self, alert_id: str) -> Alert:
-        now = time.time()
-        alert = self.hub.watch.accept(alert_id, now)
-        self.hub.announce([alert], now)
-        return alert
+        return self.hub.alerting.accept(alert_id, time.time())
 
     @query
     def forget(self, subject: Subject, value: str) -> Erased:

@@ -1,6 +1,5 @@
 """The hub: it owns the store, and hands each finished trace to every exporter."""
 
-import logging
 import threading
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -9,7 +8,7 @@ from pathlib import Path
 
 import msgspec
 
-from exporters.drift import Alert, Watch
+from exporters.events import EvaluationEvents
 from exporters.golden.promotion import candidates
 from exporters.metrics.metrics import Metrics
 from exporters.store.counts import Counts
@@ -18,12 +17,10 @@ from exporters.store.records import Closed
 from exporters.store.store import Store
 from exporters.totals import Slice, SliceCap, Totals, by_slice, total
 from scorers.score import Scored
+from sidescore.alerting import Alerting
 from sidescore.config import Config
 
-log = logging.getLogger(__name__)
-
 _HOUR = 3600
-_SAVE_WATCH_SECONDS = 30
 _TIDY_SECONDS = 600
 
 
@@ -34,22 +31,24 @@ class Hub:
         self.lock = threading.RLock()
         self.store = Store(path, config.store)
         self.counts = msgspec.json.decode(self.store.load("counts") or b"{}", type=Counts)
-        self.watch = Watch(config.drift, self.store.load("watch"))
+        self.alerting = Alerting(self.store, config.drift)
         self.metrics = Metrics()
+        self.events: EvaluationEvents | None = None
         self.store_bytes = self.store.used_bytes()
         self._config = config
         self._cap = SliceCap(config.metrics.max_values)
-        self._unsaved_alerts: list[Alert] = []
-        self._watch_saved = self._tidied = 0.0
+        self._tidied = 0.0
 
     def record(self, batch: Sequence[Closed], now: float) -> list[Scored]:
-        """Store live traffic, and return what `observe` is to be told. If this raises, retry."""
+        """Store live traffic, and return its interactions. If this raises, nothing was counted."""
         scored = [closed.scored for closed in batch if closed.scored]
-        self.watch.label([each.interaction for each in scored])
+        self.alerting.watch.label([each.interaction for each in scored])
         groups = by_slice(scored, self._cap, now)
         totals = {slice_: total(members) for slice_, members in groups.items()}
         self._store(batch, {int(now - now % _HOUR): totals}, now, arrival=now)
         self.metrics.observe(groups, totals)
+        if self.events:
+            self.events.emit(self._as_kept(scored))
         return scored
 
     def backfill(self, batch: Sequence[Closed], now: float) -> int:
@@ -79,28 +78,15 @@ class Hub:
         with self.store.transaction():
             self.store.save("counts", msgspec.json.encode(self.counts))
 
-    def observe(self, scored: Sequence[Scored], now: float) -> None:
-        """Call it every second or so, even with nothing new."""
-        changes = self.watch.observe(scored, now)
-        if changes or (scored and now - self._watch_saved > _SAVE_WATCH_SECONDS):
-            self.announce(changes, now)
-
-    def announce(self, changes: Sequence[Alert], now: float) -> None:
-        for alert in changes:
-            level = logging.WARNING if alert.page and alert.state == "firing" else logging.INFO
-            log.log(level, "alert %s %s: %s", alert.id, alert.state, alert.summary)
-        self._unsaved_alerts += changes
-        with self.store.transaction():
-            self.store.add_alerts(self._unsaved_alerts)
-            self.store.save("watch", self.watch.snapshot())
-        self._unsaved_alerts, self._watch_saved = [], now
-
     def tidy(self, now: float) -> None:
         if now - self._tidied > _TIDY_SECONDS:
             self._tidied = now
             self.metrics.forget(self._cap.expire(now))
             self.store.rollups.merge()
-            self.store.retention.expire(now, self._examples())
+            self.store.retention.expire(now, self.alerting.examples())
+
+    def _as_kept(self, scored: list[Scored]) -> list[Scored]:
+        return scored if self._config.store.keep_text else [without_text(each) for each in scored]
 
     def _store(
         self,
@@ -113,10 +99,8 @@ class Hub:
         self.store_bytes = store.used_bytes()
         if store.retention.is_nearly_full(self.store_bytes):
             store.rollups.merge()
-            store.retention.shrink(self._examples())
-        scored = [closed.scored for closed in batch if closed.scored]
-        if not self._config.store.keep_text:
-            scored = [without_text(each) for each in scored]
+            store.retention.shrink(self.alerting.examples())
+        scored = self._as_kept([closed.scored for closed in batch if closed.scored])
         counts = deepcopy(self.counts)
         counts.add(batch)
         counts.last_arrival = arrival
@@ -129,6 +113,3 @@ class Hub:
                 store.cases.promote(found, golden.daily_limit, now)
             store.save("counts", msgspec.json.encode(counts))
         self.counts = counts
-
-    def _examples(self) -> list[str]:
-        return [trace_id for alert in self.watch.open_alerts() for trace_id in alert.examples]

@@ -6,7 +6,7 @@ from textwrap import shorten
 
 from exporters.golden.cases import Case
 from sampler.assembly.builder import Dropped
-from sampler.door import NO_IDS
+from sampler.door import NO_IDS, UNREADABLE
 from sampler.interaction import Gap
 from sidescore.desk import Fate, Live, Status
 from sidescore.lines import timestamp
@@ -29,6 +29,7 @@ _REMEDIES: dict[str, str] = {
     ),
     Dropped.INCOMPLETE: "the app abandoned a stream, or its LLM client is not instrumented",
     NO_IDS: "logs go to /v1/logs, and need a span to belong to",
+    UNREADABLE: "logs go to /v1/logs, and values may be nested about 45 deep",
     "too large": "send smaller batches, or raise server.max_request_mib",
     "unauthorized": "send server.intake_token as `Authorization: Bearer TOKEN`",
     "overloaded": "senders retry these; if it goes on, lower sampling.rate",
@@ -100,8 +101,7 @@ def _running(live: Live | None) -> Iterator[str]:
         yield f"Kafka: {kafka.problem or reading}."
     if live.sampling_ceiling < 1:
         yield f"It is scoring the text of at most {live.sampling_ceiling:.1%} of traces."
-    if live.problem:
-        yield f"It cannot store scores: {live.problem}."
+    yield from (f"{problem}." for problem in live.problems)
 
 
 def _traffic(status: Status) -> Iterator[str]:

@@ -17,7 +17,7 @@ _CONFIG: dict[str, Any] = {
     "checkpoint_threshold": "8MB",
 }
 # Small row groups bound the memory of a checkpoint, and let expired rows go a few at a time.
-_OPTIONS = "(ROW_GROUP_SIZE 8192, STORAGE_VERSION 'v1.4.0')"
+_OPTIONS = "(ROW_GROUP_SIZE 2048, STORAGE_VERSION 'v1.4.0')"
 
 
 class StoreError(UserError):

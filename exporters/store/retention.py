@@ -10,7 +10,7 @@ from exporters.store.settings import StoreSettings
 log = logging.getLogger(__name__)
 
 _DAY = 86_400
-_ROOM = 0.7
+_LEAST_RESERVE = 60 << 20
 _REWRITTEN_UP_TO = 256 << 20
 _UNKEPT = (
     "trace_id NOT IN (SELECT trace_id FROM labels)"
@@ -48,7 +48,8 @@ class Retention:
 
     def is_nearly_full(self, used_bytes: int) -> bool:
         """The rest of the limit is for the write-ahead log and a checkpoint's new blocks."""
-        return used_bytes > _ROOM * (self._settings.max_mib << 20)
+        limit = self._settings.max_mib << 20
+        return used_bytes > limit - max(limit // 5, _LEAST_RESERVE)
 
     def shrink(self, examples: Sequence[str]) -> None:
         """Drop the oldest tenth of the interactions until there is room, then of the history."""

@@ -12,5 +12,5 @@ class StoreSettings(Settings):
     """How long each interaction, with its text and scores, and each unreviewed case is kept."""
     rollup_days: float = Field(default=90, gt=0)
     """How long hourly totals by slice are kept."""
-    max_mib: int = Field(default=4096, ge=16)
+    max_mib: int = Field(default=4096, ge=100)
     """The store's size limit. Near it, the oldest interactions go early."""

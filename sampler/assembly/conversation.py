@@ -33,12 +33,13 @@ def add_conversation(
     interaction.tools = tool_calls(executed[:_MAX_TOOL_CALLS], messages[-_MAX_TOOL_CALLS * 4 :])
     interaction.found_nothing &= not interaction.context
 
-    said = (
-        content if content.reply and (content.reply.text or not content.reply.tool_calls) else root
-    )
-    interaction.output = said.reply.text if said is content and said.reply else root.answer
-    if answering.error is not None:
-        interaction.output = interaction.output or None
+    reply = content.reply
+    # An empty reply is an answer, unless the call failed or asked for a tool.
+    meant_none = answering.error is not None or interaction.finish_reason == "tool_calls"
+    if reply and (reply.text or not (reply.tool_calls or meant_none)):
+        said, interaction.output = content, reply.text
+    else:
+        said, interaction.output = root, root.answer
     if interaction.output is None:
         has_text = interaction.input is not None or content.reply is not None
         no_answer = Gap.NO_ANSWER if has_text else Gap.NO_TEXT

@@ -96,10 +96,12 @@ def _message(value: dict[str, Any], role: str | None) -> list[Message]:
     requests = [part for part in parts if _is_call(part)] or _listed_calls(value)
     calls = tuple(_call(part) for part in requests) if role == "assistant" else ()
     text = "" if role == "tool" else _text(parts)
-    said = text or calls or (role == "assistant" and content in ("", []))
-    return [Message("tool", "", results)] * bool(results) + [Message(role, text, calls)] * bool(
-        said
+    # An empty answer counts, unlike one that is an image or was not recorded.
+    is_blank = content is not None and all(_pick(part, "text", "content") == "" for part in parts)
+    said = (
+        [Message(role, text, calls)] if text or calls or (role == "assistant" and is_blank) else []
     )
+    return [Message("tool", "", results), *said] if results else said
 
 
 def _parts(content: Any) -> Iterator[dict[str, Any]]:
@@ -180,6 +182,8 @@ def tool_result(value: Any) -> str | None:
             return tool_result(inner[keys.pop()])
         if inner.get("type") == "tool" and "content" in inner:
             return tool_result(inner["content"])
+        if "raw_output" in inner:  # LlamaIndex
+            return tool_result(inner.get("blocks") or inner["raw_output"])
         if inner.get("lc") == 1 and "kwargs" in inner:
             return tool_result(inner["kwargs"])
         if inner.get("type") == "tool" and "data" in inner:

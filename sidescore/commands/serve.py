@@ -1,4 +1,3 @@
-import os
 from pathlib import Path
 
 import click
@@ -16,9 +15,6 @@ from sidescore.commands._options import config_option, data_dir_option
 @click.option("--grpc", metavar="HOST:PORT", help="OTLP over gRPC.  [default: 127.0.0.1:4317]")
 def serve(config_file: Path | None, data_dir: Path, **addresses: str | None) -> None:
     """Run the sidecar."""
-    # Set before gRPC and numpy load: neither needs its idle threads or its own log lines here.
-    os.environ.setdefault("GRPC_VERBOSITY", "NONE")
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from sidescore.config import load_config
     from sidescore.server.run import run
     from sidescore.server.settings import Endpoint

@@ -10,7 +10,6 @@ from sampler.door import MAX_SPANS_PER_TRACE
 from sampler.errors import UserError
 from sampler.intake.inbox import Inbox
 from sampler.intake.losses import Losses
-from scorers.score import Scored
 from sidescore.hub import Hub
 from sidescore.pipeline import Pipeline
 
@@ -50,15 +49,15 @@ class Engine:
             assembler = inbox.assembler  # a rebalance may replace it meanwhile
             if dues := assembler.due(inbox.now()):
                 done, batch = self._close(dues)
-                scored: list[Scored] = self._hub.record(batch, now) if batch else []
+                scored = self._hub.record(batch, now) if batch else []
                 assembler.postpone(due for due in dues if due.trace.id not in done)
                 receipts = assembler.finish(done.values())
                 try:
-                    self._hub.observe(scored, now)
+                    self._hub.alerting.observe(scored, now)
                 finally:
                     inbox.release(receipts)
                 behind |= assembler.has_more_due
-        self._hub.observe([], now)
+        self._hub.alerting.observe([], now)
         if losses := self._losses.take():
             self._hub.count_losses(losses)
         self._hub.tidy(now)

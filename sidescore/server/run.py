@@ -27,7 +27,6 @@ _ANY_ADDRESS = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 
 def run(config: Config, data_dir: Path) -> None:
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(message)s")
-    logging.getLogger("kafka").setLevel(logging.CRITICAL)  # it logs each retry; we report once
     logging.getLogger("httpx").setLevel(logging.WARNING)  # it logs URLs, which may hold secrets
     folder = DataFolder(data_dir)
     with ExitStack() as stack:

@@ -4,13 +4,16 @@ import threading
 import time
 from contextlib import ExitStack, closing
 
-from exporters.metrics.metrics import Health
+from exporters.events import EvaluationEvents
+from exporters.metrics.health import Health
+from exporters.webhook import Webhook
 from sampler.errors import UserError
 from sampler.intake.inbox import Inbox
 from sampler.intake.kafka.consumer import KafkaInbox
 from sampler.intake.losses import Losses
 from sampler.intake.receiver import Receiver
 from sampler.intake.spool import Spool
+from scorers.settings import KINDS
 from sidescore.access import own_or_find_owner
 from sidescore.config import Config
 from sidescore.data_folder import DataFolder
@@ -27,6 +30,9 @@ class Sidecar:
     """All that it opens is closed with `stack`."""
 
     def __init__(self, config: Config, folder: DataFolder, stack: ExitStack) -> None:
+        self._config = config
+        kinds = {model: kind for kind, model in KINDS.items()}
+        self._scorer_kinds = {name: kinds[type(s)] for name, s in config.scorers.active().items()}
         self.guard = Guard(config.server)
         self.addresses = config.server.http, config.server.grpc
         if owner := own_or_find_owner(folder, stack):
@@ -36,6 +42,11 @@ class Sidecar:
         )
         self._hub = hub = Hub(folder.store, config)
         stack.callback(hub.store.close)
+        stack.callback(self._save)
+        if config.events:
+            hub.events = stack.enter_context(closing(EvaluationEvents(config.events)))
+        if config.webhook:
+            stack.enter_context(closing(hub.alerting.post_to(config.webhook)))
         self._spool = stack.enter_context(closing(Spool(folder.spool, config.assembly)))
         losses = Losses()
         self._kafka = config.kafka and KafkaInbox(
@@ -59,7 +70,6 @@ class Sidecar:
             self._stack.callback(self._kafka.stop)
         thread = threading.Thread(target=self._work, name="engine")
         thread.start()
-        self._stack.callback(lambda: self._hub.announce([], time.time()))
         self._stack.callback(thread.join)
         self._stack.callback(self._stopping.set)
         self._stack.callback(self.receiver.close)
@@ -74,19 +84,36 @@ class Sidecar:
             self._pipeline.sampler.adapt(seconds, cpu_seconds, self._spool.assembler.fullness)
             self._publish_health()
 
+    def _save(self) -> None:
+        self._hub.alerting.save(time.time())
+
     def _publish_health(self) -> None:
-        with self._hub.lock:
-            self._hub.metrics.health = Health(
-                counts=self._hub.counts,
-                alerts=self._hub.watch.open_alerts(),
+        hub, kafka = self._hub, self._kafka and self._kafka.status()
+        with hub.lock:
+            hub.metrics.health = Health(
+                counts=hub.counts,
+                alerts=hub.alerting.watch.open_alerts(),
+                scorers=self._scorer_kinds,
                 pending=sum(len(inbox.assembler) for inbox in self._inboxes),
                 sampling_ceiling=self._pipeline.sampler.ceiling,
                 buffer_fullness=max(inbox.assembler.fullness for inbox in self._inboxes),
-                store_bytes=self._hub.store_bytes,
-                kafka_lag=self._kafka.status().lag if self._kafka else None,
+                store_bytes=hub.store_bytes,
+                store_limit_bytes=self._config.store.max_mib << 20,
+                kafka_lag=kafka.lag if kafka else None,
+                kafka_failing=bool(kafka and kafka.problem),
+                webhook=hub.alerting.webhook,
+                events=hub.events,
                 last_round=0.0 if self.engine.problem else time.time(),
             )
 
     def _live(self) -> Live:
+        parts: dict[str, Engine | Webhook | EvaluationEvents | None] = {
+            "It cannot store scores": self.engine,
+            "Webhook": self._hub.alerting.webhook,
+            "Evaluation events are dropped": self._hub.events,
+        }
+        problems = [
+            f"{name}: {part.problem}" for name, part in parts.items() if part and part.problem
+        ]
         kafka = self._kafka.status() if self._kafka else None
-        return Live(*self.addresses, self._pipeline.sampler.ceiling, self.engine.problem, kafka)
+        return Live(*self.addresses, self._pipeline.sampler.ceiling, problems, kafka)

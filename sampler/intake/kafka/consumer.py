@@ -6,14 +6,15 @@ import time
 from contextlib import suppress
 from typing import Any
 
-from kafka import ConsumerRebalanceListener, KafkaConsumer, OffsetAndMetadata
+from kafka import ConsumerRebalanceListener, OffsetAndMetadata
 from kafka.errors import KafkaError
-from msgspec import Struct
 
 from sampler.assembly.assembler import Assembler, AssemblySettings
 from sampler.door import Door
+from sampler.intake.kafka.client import TIMEOUT_MS, new_consumer
 from sampler.intake.kafka.partition import Held, Partition
 from sampler.intake.kafka.settings import KafkaSettings
+from sampler.intake.kafka.status import KafkaStatus
 from sampler.intake.losses import Losses
 from sampler.intake.otlp import decode_unlabelled
 from sampler.intake.refusals import Refusal
@@ -21,16 +22,8 @@ from sampler.step import encode_fragment
 
 log = logging.getLogger(__name__)
 
-_TIMEOUT_MS = 5000
 _CHECK_SECONDS = 1
 _LEAD_SECONDS = 5
-
-
-class KafkaStatus(Struct):
-    problem: str | None
-    partitions: int
-    lag: int
-    """Records that are not read yet."""
 
 
 class KafkaInbox:
@@ -71,50 +64,19 @@ class KafkaInbox:
 
     def stop(self) -> None:
         self._stopping.set()
-        self._thread.join(2 * _TIMEOUT_MS / 1000)
+        self._thread.join(2 * TIMEOUT_MS / 1000)
 
     def _run(self) -> None:
         while not self._stopping.is_set():
             try:
-                with self._connect() as consumer:
+                with new_consumer(self._settings) as consumer:
                     self._consume(consumer)
             except Exception as error:
                 self._report(error)
                 self._stopping.wait(3)
 
-    def _connect(self) -> Any:
-        clients = []
-
-        def client(**config: Any) -> Any:
-            clients.append(KafkaConsumer.DEFAULT_CONFIG["kafka_client"](**config))
-            return clients[0]
-
-        try:
-            consumer = KafkaConsumer(
-                group_id=self._settings.group,
-                client_id="sidescore",
-                auto_offset_reset=self._settings.start,
-                enable_auto_commit=False,
-                allow_auto_create_topics=False,
-                isolation_level="read_committed",
-                bootstrap_timeout_ms=_TIMEOUT_MS,
-                # Short, so that a restart after a crash and a new topic are both taken up soon.
-                session_timeout_ms=15_000,
-                metadata_max_age_ms=30_000,
-                reconnect_backoff_max_ms=5000,
-                fetch_max_bytes=8 << 20,
-                metrics_enabled=False,
-                kafka_client=client,
-                **self._settings.client_options(),
-            )
-        except Exception:
-            for each in clients:  # the constructor would leave its thread and sockets behind
-                each.close()
-            raise
-        consumer.subscribe(self._settings.topics, listener=_Listener(self._rebalanced))
-        return consumer
-
     def _consume(self, consumer: Any) -> None:
+        consumer.subscribe(self._settings.topics, listener=_Listener(self._rebalanced))
         self._rebalanced.set()
         next_check = 0.0
         while not self._stopping.is_set():
@@ -147,7 +109,7 @@ class KafkaInbox:
         self._partitions = {key: Partition(0.0) for key in consumer.assignment()}
         for key in self._partitions.keys() & resume.keys():
             consumer.seek(
-                key, max(resume[key], consumer.committed(key, timeout_ms=_TIMEOUT_MS) or 0)
+                key, max(resume[key], consumer.committed(key, timeout_ms=TIMEOUT_MS) or 0)
             )
 
     def _take(self, partition: Partition, record: Any) -> None:
@@ -171,9 +133,9 @@ class KafkaInbox:
     def _check(self, consumer: Any) -> None:
         """Ask the brokers where each partition ends. One that is read to its end is up to date."""
         asked = time.time()
-        ends = consumer.end_offsets(list(self._partitions), timeout_ms=_TIMEOUT_MS)
+        ends = consumer.end_offsets(list(self._partitions), timeout_ms=TIMEOUT_MS)
         for key, partition in self._partitions.items():
-            if (position := consumer.position(key, timeout_ms=_TIMEOUT_MS)) is not None:
+            if (position := consumer.position(key, timeout_ms=TIMEOUT_MS)) is not None:
                 partition.reached(position)
                 partition.lag = max(0, ends[key] - position)
                 if not partition.lag:
@@ -191,7 +153,7 @@ class KafkaInbox:
         }
         if offsets:
             positions = {key: OffsetAndMetadata(offset) for key, offset in offsets.items()}
-            consumer.commit(positions, timeout_ms=_TIMEOUT_MS)
+            consumer.commit(positions, timeout_ms=TIMEOUT_MS)
             for key, offset in offsets.items():
                 self._partitions[key].committed = offset
 
