@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
-from pydantic import BeforeValidator
+from pydantic import BeforeValidator, Field
 
 from sampler.interaction import Interaction, RawCheck
 from sampler.settings import Settings
@@ -59,3 +59,10 @@ class ScorerSettings(Settings):
     @abstractmethod
     def build(self, name: str) -> TraceScorer | TextScorer:
         """Make the scorer that config calls `name`. A problem with a file raises UserError."""
+
+
+class ThresholdSettings(ScorerSettings):
+    """What a kind has if its value is graded."""
+
+    threshold: float = Field(0.5, ge=0, le=1)
+    """A value below this fails."""

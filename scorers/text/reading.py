@@ -1,16 +1,100 @@
 """An Interaction's text, analysed on demand and only once."""
 
-import re
+from collections.abc import Callable
+from typing import Any, Generic, TypeVar
 
 from sampler.interaction import Interaction
+from sampler.language import detect_language
+from scorers.text.declining import refusal_odds
+from scorers.text.passages import Passage, passages
+from scorers.text.records import parse_json
+from scorers.text.sentences import without_code
 
-_REFUSAL = re.compile(
-    r"\bI (?:can['’]?t|cannot|couldn['’]t|could not|am unable to) (?:help|find|assist|provide|answer)"
-)
+LONGEST_ANSWER = 30_000
+LONGEST_CONTEXT = 2_000_000
+"""Characters that are read, which bounds the time that one interaction can take."""
+
+OTHER_LANGUAGE = "it cannot judge this language"
+
+_T = TypeVar("_T")
+
+
+class _Once(Generic[_T]):
+    """functools.cached_property without the lock that makes it slow on Python 3.11."""
+
+    def __init__(self, compute: Callable[[Any], _T]) -> None:
+        self._compute = compute
+
+    def __get__(self, instance: Any, owner: type) -> _T:
+        value = instance.__dict__[self._compute.__name__] = self._compute(instance)
+        return value
 
 
 class Reading:
     def __init__(self, interaction: Interaction) -> None:
         self.interaction = interaction
         self.answer = interaction.output or ""
-        self.refuses = bool(_REFUSAL.search(self.answer, 0, 200))
+
+    @_Once
+    def language(self) -> str | None:
+        return self.interaction.slices.get("language") or detect_language(self.answer)
+
+    @_Once
+    def foreign(self) -> bool:
+        """Whether the answer is known not to be in English."""
+        return self.language not in (None, "en")
+
+    @_Once
+    def sentences(self) -> list[Passage]:
+        """The answer's, less its code."""
+        body = self.answer.strip().removeprefix("```json").removesuffix("```")
+        is_json = parse_json(body) is not None and len(body) <= LONGEST_ANSWER
+        return passages([body if is_json else without_code(self.answer[:LONGEST_ANSWER])])
+
+    @property
+    def whole_sentences(self) -> list[Passage]:
+        """Less the last, if a length limit cut it."""
+        cut = "output" in self.interaction.cut or len(self.answer) > LONGEST_ANSWER
+        return self.sentences[:-1] if cut else self.sentences
+
+    @_Once
+    def refusal(self) -> float:
+        """The log-odds that the answer is a refusal."""
+        return refusal_odds(self.sentences)
+
+    @_Once
+    def refuses(self) -> bool:
+        return self.refusal > 0
+
+    @_Once
+    def context(self) -> list[str]:
+        room, kept = LONGEST_CONTEXT, []
+        for text in self.interaction.context:
+            if room > 0:
+                kept.append(text[:room])
+            room -= len(text)
+        return kept
+
+    @_Once
+    def context_is_cut(self) -> bool:
+        return "context" in self.interaction.cut or sum(map(len, self.context)) >= LONGEST_CONTEXT
+
+    @_Once
+    def context_passages(self) -> list[Passage]:
+        return passages(self.context)
+
+    @_Once
+    def mismatched(self) -> bool:
+        """Whether one of the first documents is known to be in another language than the answer."""
+        prose = (text for text in self.context[:3] if not text.startswith(("{", "[{")))
+        return any(detect_language(text) not in (None, self.language or "en") for text in prose)
+
+    @_Once
+    def conversation(self) -> list[str]:
+        """What else the model was told, latest first: question, instructions, tools, earlier turns."""
+        texts = [self.interaction.input, self.interaction.instructions]
+        for tool in self.interaction.tools:
+            texts += [tool.name.replace("_", " "), tool.arguments, tool.error]
+        for message in reversed(self.interaction.history):
+            texts += [message.text, *(call.result for call in message.tool_calls)]
+        return [text for text in texts if text]

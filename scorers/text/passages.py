@@ -1,0 +1,27 @@
+"""Documents and tool results as passages: a sentence of prose, or a record of JSON."""
+
+from collections.abc import Iterable
+
+from scorers.text.records import json_sentences, parse_records
+from scorers.text.sentences import split_sentences, without_markdown
+from scorers.text.words import stems
+
+
+class Passage:
+    __slots__ = ("is_record", "stems", "text", "words")
+
+    def __init__(self, text: str, is_record: bool = False) -> None:
+        self.text = text
+        self.is_record = is_record
+        self.stems = stems(text)
+        self.words = set(self.stems)
+
+
+def passages(texts: Iterable[str]) -> list[Passage]:
+    found: list[Passage] = []
+    for text in texts:
+        if (parsed := parse_records(text)) is None:
+            found += map(Passage, split_sentences(without_markdown(text)))
+        else:
+            found += (Passage(*sentence) for sentence in json_sentences(parsed))
+    return found

@@ -1,0 +1,1 @@
+"""Rebuilds the local scorers' weights. See docs/scorers.md."""
