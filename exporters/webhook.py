@@ -65,6 +65,7 @@ class Webhook:
         self._waiting: list[Alert] = []
         self._changed = threading.Condition()
         self._closing = threading.Event()
+        self._closed = False
         self.notify(undelivered)
         self._thread = threading.Thread(target=self._work, name="webhook", daemon=True)
         self._thread.start()
@@ -87,9 +88,12 @@ class Webhook:
             self._closing.set()
             self._changed.notify()
         self._thread.join(_CLOSING_SECONDS)
+        self._closed = True
 
     def _is_wanted(self, alert: Alert) -> bool:
-        return alert.page or (self._settings.information and alert.state == "firing")
+        """The parts of a problem that has paged would only be more messages about it."""
+        is_news = alert.state == "firing" and not alert.part_of
+        return alert.page or (self._settings.information and is_news)
 
     def _shed(self, excess: int) -> None:
         """Information goes first, then problems that are over, then the oldest."""
@@ -114,7 +118,7 @@ class Webhook:
     def _next(self) -> Alert | None:
         with self._changed:
             self._changed.wait_for(lambda: self._waiting or self._closing.is_set())
-            return self._waiting[0] if self._waiting else None
+            return self._waiting[0] if self._waiting and not self._closed else None
 
     def _post(self, alert: Alert) -> float | None:
         """None once the alert is done with. Otherwise the seconds that the receiver asks for."""
@@ -165,14 +169,9 @@ def _describe(alert: Alert) -> str:
     if not alert.page:
         return f"sidescore, for information: {alert.summary}"
     if alert.state == "resolved":
-        how = "accepted as the new level" if alert.accepted else "resolved"
-        return f"sidescore alert {alert.id} {how}: {alert.summary}"
+        return f"sidescore alert {alert.id} is closed. {alert.summary}"
     began = datetime.fromtimestamp(alert.began, UTC)
     lines = [f"sidescore ALERT {alert.id}: {alert.summary}", f"Began: {began:%Y-%m-%d %H:%M} UTC"]
-    for title, share in (("Before", alert.before), ("After", alert.after)):
-        if share and share.events:
-            interval = f"{share.low:.1%} to {share.high:.1%}"
-            lines.append(f"{title}: {share.rate:.1%} of {share.events:,} ({interval})")
     if alert.examples:
         lines.append(f"Example traces: {', '.join(alert.examples)}")
     return "\n".join(lines)
