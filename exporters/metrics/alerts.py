@@ -16,27 +16,23 @@ RESOLVED_SECONDS = 15 * 60
 class AlertGauges:
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        self._shown: dict[str, tuple[Alert, float]] = {}
-        """Each as it was first shown, so that its labels stay put, and when it was last open."""
+        self._last_open: dict[tuple[str, ...], tuple[Alert, float]] = {}
+        """By labels, not by id: information may become a page under the same id."""
 
     def collect(self, open_alerts: Sequence[Alert], now: float) -> Iterator[Metric]:
+        opened = {_labels(alert): (alert, now) for alert in open_alerts}
         with self._lock:
-            for alert in open_alerts:
-                self._shown[alert.id] = self._shown.get(alert.id, (alert,))[0], now
-            self._shown = {
-                key: seen for key, seen in self._shown.items() if now - seen[1] < RESOLVED_SECONDS
-            }
-            shown = [alert for alert, _ in self._shown.values()]
-        open_ids = {alert.id for alert in open_alerts}
+            lately = {k: v for k, v in self._last_open.items() if now - v[1] < RESOLVED_SECONDS}
+            self._last_open = shown = lately | opened
 
-        labels = ["id", "kind", "page", "scorer", "slice"]
-        firing = _family("alert_firing", "1 while an alert is open, then 0 for a while.", labels)
-        info = _family("alert_info", "What an alert says.", ["id", "summary", "examples"])
+        names = ["id", "kind", "page", "scorer", "slice"]
+        firing = _family("alert_firing", "1 while an alert is open, then 0 for a while.", names)
+        for labels in shown:
+            firing.add_metric(labels, labels in opened)
+
+        info = _family("alert_info", "What a page says.", ["id", "summary", "examples"])
         began = _family("alert_start_timestamp_seconds", "When the change likely began.", ["id"])
-        for alert in shown:
-            where = ",".join(f"{dimension}={value}" for dimension, value in alert.slice.items())
-            names = [alert.id, alert.kind, str(alert.page).lower(), alert.scorer or "", where]
-            firing.add_metric(names, alert.id in open_ids)
+        for alert in {alert.id: alert for alert, _ in shown.values()}.values():
             began.add_metric([alert.id], alert.began)
             # Information may quote users' questions, and /metrics needs no token.
             if alert.page:
@@ -47,6 +43,11 @@ class AlertGauges:
         for kind in get_args(Kind):
             by_kind.add_metric([kind], counts[kind])
         yield from (firing, info, began, by_kind)
+
+
+def _labels(alert: Alert) -> tuple[str, ...]:
+    where = ",".join(f"{dimension}={value}" for dimension, value in alert.slice.items())
+    return alert.id, alert.kind, str(alert.page).lower(), alert.scorer or "", where
 
 
 def _family(name: str, about: str, labels: list[str]) -> GaugeMetricFamily:

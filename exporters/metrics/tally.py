@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
+from itertools import chain
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -20,11 +21,13 @@ PASS, FAIL, SKIPPED, ERROR, VALUE, VERDICTS = range(6)
 # The columns of `usage`.
 INTERACTIONS, INPUT, CACHED, OUTPUT = range(4)
 
+_UNKNOWN = -1
 _RECENT_SECONDS = 3600
 _FEWEST_VERDICTS = 10
 _Z = 1.96
 
 Array = NDArray[np.float64]
+Indices = NDArray[np.intp]
 
 
 class Exemplar(NamedTuple):
@@ -34,7 +37,7 @@ class Exemplar(NamedTuple):
 
 
 class Tally:
-    """Each array has a row for each slice, the first of which is all traffic."""
+    """The arrays have a row for each slice, the first of which is all traffic."""
 
     def __init__(self) -> None:
         self.slices: dict[Slice, int] = {ALL: 0}
@@ -44,8 +47,8 @@ class Tally:
         self.usage: Array = np.zeros((1, 4))
         self.latency: Array = np.zeros((1, len(SECONDS) + 1))
         """The count in each bucket, then the sum."""
-        self.first_chunk: Array = np.zeros(len(SECONDS) + 1)
-        """Likewise, for all traffic."""
+        self.first_chunk: Array = np.zeros((1, len(SECONDS) + 1))
+        """Likewise, only for all traffic."""
         self.failures: dict[Slice, dict[str, Exemplar]] = {}
         """The latest, by slice and scorer."""
         self.latencies: dict[int, Exemplar] = {}
@@ -119,9 +122,10 @@ class Tally:
     def _add_scores(self, totals: Mapping[Slice, Totals], now: float) -> None:
         cells = {v: self.scorers[v[0]] * len(OUTCOMES) + OUTCOMES.index(v[2]) for v in totals[ALL]}
         width = len(self.scorers) * len(OUTCOMES)
-        where = np.array([cells[v] for each in totals.values() for v in each], dtype=np.intp)
-        where += np.repeat(np.arange(len(totals)) * width, [len(each) for each in totals.values()])
-        sums = np.array([x for each in totals.values() for three in each.values() for x in three])
+        where = np.fromiter(map(cells.__getitem__, chain.from_iterable(totals.values())), np.intp)
+        where += np.repeat(np.arange(len(totals)) * width, [*map(len, totals.values())])
+        triples = chain.from_iterable(map(dict.values, totals.values()))
+        sums = np.fromiter(chain.from_iterable(triples), float)
         shape = len(totals), len(self.scorers), len(OUTCOMES)
         count, weight, value = (
             np.bincount(where, column, math.prod(shape)).reshape(shape)
@@ -136,29 +140,21 @@ class Tally:
     def _add_usage(self, groups: Mapping[Slice, Sequence[Scored]], now: float) -> None:
         """Each interaction is read once, and numpy adds it to each of its slices."""
         batch = groups[ALL]
-        usage: list[int] = []
-        for scored in batch:
-            tokens_in = cached = tokens_out = 0
-            for call in scored.interaction.calls:
-                tokens_in += call.input_tokens or 0
-                cached += call.cached_input_tokens or 0
-                tokens_out += call.output_tokens or 0
-            usage += 1, tokens_in, cached, tokens_out
-        latency = _bucketed([scored.interaction.seconds for scored in batch])
-        waits = [scored.interaction.first_chunk_seconds for scored in batch]
-        self.first_chunk += _bucketed(waits).sum(axis=0)
+        *usage, seconds, waits = np.fromiter(_measures(batch), float).reshape(len(batch), -1).T
+        position = dict(zip(map(id, batch), range(len(batch)), strict=True))
+        everyone = map(id, chain.from_iterable(groups.values()))
+        members = np.fromiter(map(position.__getitem__, everyone), np.intp)
+        rows = np.repeat([self.slices[key] for key in groups], [*map(len, groups.values())])
+        for column, amounts in enumerate(usage):
+            self.usage[:, column] += np.bincount(rows, amounts[members], len(self.slices))
+        buckets = _buckets(seconds)
+        _count(self.latency, rows, buckets[members], seconds[members])
+        _count(self.first_chunk, np.zeros(len(batch), np.intp), _buckets(waits), waits)
 
-        position = {id(scored): index for index, scored in enumerate(batch)}
-        members = np.array([position[id(each)] for group in groups.values() for each in group])
-        starts = np.cumsum([0, *map(len, groups.values())])[:-1]
-        rows = [self.slices[slice_] for slice_ in groups]
-        self.usage[rows] += np.add.reduceat(np.array(usage, float).reshape(-1, 4)[members], starts)
-        self.latency[rows] += np.add.reduceat(latency[members], starts)
-
-        for bucket in np.flatnonzero(latency[:, :-1].any(axis=0)).tolist():
-            last = np.flatnonzero(latency[:, bucket])[-1]
-            trace_id = batch[last].interaction.trace_id
-            self.latencies[bucket] = Exemplar(trace_id, float(latency[last, -1]), now)
+        for bucket, last in dict(zip(buckets.tolist(), range(len(batch)), strict=True)).items():
+            if bucket != _UNKNOWN:
+                trace_id = batch[last].interaction.trace_id
+                self.latencies[bucket] = Exemplar(trace_id, float(seconds[last]), now)
 
     def _note_failures(
         self, groups: Mapping[Slice, Sequence[Scored]], overall: Totals, now: float
@@ -176,11 +172,29 @@ class Tally:
                 self.failures.setdefault(slice_, {})[scorer] = exemplar
 
 
-def _bucketed(durations: Sequence[float | None]) -> Array:
-    """A histogram of one for each duration, left empty for one that is unknown or impossible."""
-    seconds = np.array(durations, float)
-    known = np.flatnonzero((seconds >= 0) & (seconds < math.inf))
-    rows = np.zeros((len(seconds), len(SECONDS) + 1))
-    rows[known, np.searchsorted(SECONDS, seconds[known])] = 1
-    rows[known, -1] = seconds[known]
-    return rows
+def _measures(batch: Sequence[Scored]) -> list[float]:
+    """For each interaction, the columns of `usage`, its seconds and its wait for a first chunk."""
+    measures: list[float] = []
+    for scored in batch:
+        interaction = scored.interaction
+        tokens_in = cached = tokens_out = 0
+        for call in interaction.calls:
+            tokens_in += call.input_tokens or 0
+            cached += call.cached_input_tokens or 0
+            tokens_out += call.output_tokens or 0
+        seconds = _UNKNOWN if interaction.seconds is None else interaction.seconds
+        wait = interaction.first_chunk_seconds
+        measures += 1, tokens_in, cached, tokens_out, seconds, _UNKNOWN if wait is None else wait
+    return measures
+
+
+def _buckets(seconds: Array) -> Indices:
+    possible = (seconds >= 0) & (seconds < math.inf)
+    return np.where(possible, np.searchsorted(SECONDS, seconds), _UNKNOWN)
+
+
+def _count(histograms: Array, rows: Indices, buckets: Indices, seconds: Array) -> None:
+    known = buckets != _UNKNOWN
+    cells = rows[known] * histograms.shape[1] + buckets[known]
+    histograms += np.bincount(cells, minlength=histograms.size).reshape(histograms.shape)
+    histograms[:, -1] += np.bincount(rows[known], seconds[known], len(histograms))

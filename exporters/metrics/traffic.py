@@ -21,12 +21,13 @@ def traffic_text(tally: Tally, kinds: Mapping[str, str], *, openmetrics: bool) -
     overall = _Families(tally, "sidescore_", slice(1), openmetrics)
     sliced = _Families(tally, "sidescore_slice_", slice(1, None), openmetrics)
     lines = [
+        *overall.interactions("live_interactions"),
         *overall.scores(),
         *overall.values(kinds),
         *overall.tokens(),
         *overall.latency(SECONDS, tally.latencies),
         *overall.first_chunk(),
-        *sliced.interactions(),
+        *sliced.interactions("interactions"),
         *sliced.scores(),
         *sliced.values(kinds),
         *sliced.tokens(),
@@ -46,9 +47,9 @@ class _Families:
         self._slices = list(tally.slices)[rows]
         self._labels = [_labels(slice_) for slice_ in self._slices]
 
-    def interactions(self) -> Iterator[str]:
-        yield self._header("interactions", "counter", "Interactions.")
-        yield self._series("interactions_total", "", self._tally.usage[:, columns.INTERACTIONS])
+    def interactions(self, name: str) -> Iterator[str]:
+        yield self._header(name, "counter", "Interactions, without those backfilled.")
+        yield self._series(f"{name}_total", "", self._tally.usage[:, columns.INTERACTIONS])
 
     def scores(self) -> Iterator[str]:
         about = "Scores, each weighted by the number of interactions that it stands for."
@@ -95,9 +96,7 @@ class _Families:
 
     def first_chunk(self) -> Iterator[str]:
         yield self._header("first_chunk_seconds", "histogram", "The wait for a stream to begin.")
-        yield from self._histogram(
-            "first_chunk_seconds", self._tally.first_chunk[None], SECONDS, {}
-        )
+        yield from self._histogram("first_chunk_seconds", self._tally.first_chunk, SECONDS, {})
 
     def _histogram(
         self, name: str, table: Array, bounds: Sequence[float], exemplars: Mapping[int, Exemplar]
