@@ -12,9 +12,8 @@ from urllib.parse import urlsplit
 
 from pydantic import SecretStr, StringConstraints, field_validator
 
-from exporters.webhook import check_url
 from sampler.conventions.otel import INTERNAL_ATTRIBUTE
-from sampler.settings import ConfigPath, Settings
+from sampler.settings import ConfigPath, Settings, check_url
 from scorers.score import Outcome, Score, Scored
 
 log = logging.getLogger(__name__)

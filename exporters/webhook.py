@@ -14,7 +14,7 @@ import msgspec
 from pydantic import SecretStr, field_validator
 
 from exporters.drift.alert import Alert
-from sampler.settings import Settings
+from sampler.settings import Settings, check_url
 
 log = logging.getLogger(__name__)
 
@@ -29,16 +29,6 @@ _MAX_CHARS = 3000  # of a Slack section
 _BAD_MESSAGE = (400, 413, 422)
 # Slack's three escapes, then a zero-width space against other chats' @mentions and [links](...).
 _INERT = {"&": "&amp;", "<": "&lt;", ">": "&gt;", "@": "@\u200b", "](": "]\u200b("}
-
-
-def check_url(text: str) -> None:
-    try:
-        url = httpx.URL(text)
-        if url.scheme in ("http", "https") and url.host and 0 <= (url.port or 0) < 1 << 16:
-            return
-    except (httpx.InvalidURL, UnicodeError):
-        pass
-    raise ValueError("should be an http:// or https:// URL")
 
 
 class WebhookSettings(Settings):

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 from typing import Annotated
+from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationInfo
 
@@ -27,3 +28,18 @@ def _beside_config(path: Path, info: ValidationInfo) -> Path:
 
 ConfigPath = Annotated[Path, AfterValidator(_beside_config)]
 """A path that must exist. A relative one starts at the config file's folder."""
+
+
+def check_url(text: str) -> None:
+    try:
+        url = urlsplit(text)
+        if (
+            url.scheme in ("http", "https")
+            and url.hostname
+            and url.port != 0
+            and text.isprintable()
+        ):
+            return
+    except ValueError:
+        pass
+    raise ValueError("should be an http:// or https:// URL")

@@ -30,6 +30,8 @@ def closed_traces(pipeline: Pipeline, paths: Sequence[Path]) -> Iterator[Closed]
         click.echo("\033[K", err=True, nl=False)
     for reason, count in reader.rejected.items():
         click.echo(f"Left out {count:,} spans or log records: {reason}.", err=True)
+    if reader.rows.left_out:
+        click.echo(f"Left out {reader.rows.left_out:,} rows with no text, time or model.", err=True)
     if not interactions:
         found = (
             f"None of the {traces:,} traces has a model call" if traces else "No trace was found"

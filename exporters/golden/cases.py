@@ -1,4 +1,4 @@
-"""The stored cases. Each holds its own copy of the interaction, so it outlives the trace."""
+"""The stored cases. Each names an interaction, which is kept for as long as it is."""
 
 from collections.abc import Sequence
 from typing import Literal
@@ -6,7 +6,7 @@ from typing import Literal
 import msgspec
 
 from exporters.store.database import Database, bulk, joined
-from exporters.store.interactions import decode_scored
+from exporters.store.interactions import Interactions
 from sampler.errors import UserError
 from scorers.score import Scored
 
@@ -28,7 +28,8 @@ class Case(msgspec.Struct):
 
 
 class Cases:
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Database, interactions: Interactions) -> None:
+        self._interactions = interactions
         self._database = database
 
     def promote(self, found: Sequence[Case], daily_limit: int, now: float) -> None:
@@ -48,7 +49,7 @@ class Cases:
         if not new:
             return
         best = sorted(new, key=lambda case: -case.certainty)[:daily_limit]
-        rows = ", ".join(["(?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"] * len(best))
+        rows = ", ".join(["(?, ?, ?, ?, ?, ?, ?)"] * len(best))
         query(f"INSERT INTO cases VALUES {rows}", [value for case in best for value in _row(case)])
         beyond = f"SELECT id {queue} ORDER BY certainty DESC, created OFFSET {daily_limit}"
         query(f"DELETE FROM cases WHERE id IN ({beyond})", today)
@@ -56,11 +57,11 @@ class Cases:
     def read(self, states: Sequence[State]) -> list[Case]:
         """The most certain first."""
         rows = self._database.query(
-            "SELECT id, state, created, scorer, certainty, count, scored FROM cases"
-            " WHERE list_contains(?, state) ORDER BY certainty DESC, count DESC, id",
+            "FROM cases WHERE list_contains(?, state) ORDER BY certainty DESC, count DESC, id",
             [states],
         )
-        return [msgspec.structs.replace(Case(*row), scored=decode_scored(row[-1])) for row in rows]
+        scored = self._interactions.read([row[-1] for row in rows])
+        return [msgspec.structs.replace(Case(*row), scored=scored[row[-1]]) for row in rows]
 
     def count(self) -> dict[str, int]:
         return dict(self._database.query("SELECT state, count(*) FROM cases GROUP BY 1 ORDER BY 1"))
@@ -72,6 +73,4 @@ class Cases:
 
 
 def _row(case: Case) -> list[object]:
-    interaction = case.scored.interaction
-    ids = [interaction.trace_id, interaction.session_id, interaction.user_id]
-    return [*msgspec.structs.astuple(case)[:-1], *ids, msgspec.json.encode(case.scored).decode()]
+    return [*msgspec.structs.astuple(case)[:-1], case.scored.interaction.trace_id]

@@ -1,6 +1,7 @@
 """Scored interactions, and people's labels on them."""
 
 from collections.abc import Sequence
+from itertools import groupby
 from typing import Literal
 
 import msgspec
@@ -11,8 +12,10 @@ from scorers.score import Scored
 
 Subject = Literal["user_id", "session_id", "trace_id"]
 
-decode_scored = msgspec.json.Decoder(Scored).decode
+_ENCODER = msgspec.json.Encoder()
+_decode = msgspec.json.Decoder(Scored).decode
 _PAGE = 20_000
+_PIECE_CHARS = 6000
 
 
 class Label(msgspec.Struct):
@@ -49,36 +52,66 @@ class Interactions:
 
     def add(self, batch: Sequence[Scored], now: float) -> None:
         interactions = [each.interaction for each in batch]
+        outlines = [without_text(each) if each.interaction.sampled else each for each in batch]
         self._database.query(
             "INSERT INTO interactions SELECT $now, time, id, nullif(session, ''), nullif(who, ''),"
-            f" scored FROM {bulk('time', 'id', 'session', 'who', 'scored')}",
+            f" outline FROM {bulk('time', 'id', 'session', 'who', 'outline')}",
             joined(
                 time=[str(each.time) for each in interactions],
                 id=[each.trace_id for each in interactions],
                 session=[each.session_id or "" for each in interactions],
                 who=[each.user_id or "" for each in interactions],
             )
-            | {"now": now, "scored": msgspec.json.Encoder().encode_lines(batch)[:-1].decode()},
+            | {"now": now, "outline": _ENCODER.encode_lines(outlines)[:-1].decode()},
         )
+        pairs = zip(batch, outlines, strict=True)
+        self._add_texts([each for each, outline in pairs if each != outline], now)
+
+    def _add_texts(self, batch: Sequence[Scored], now: float) -> None:
+        rows = [
+            (each.interaction.trace_id, str(part), text[start : start + _PIECE_CHARS])
+            for each in batch
+            for text in [_ENCODER.encode(each).decode()]
+            for part, start in enumerate(range(0, len(text), _PIECE_CHARS))
+        ]
+        if rows:
+            ids, parts, pieces = zip(*rows, strict=True)
+            self._database.query(
+                f"INSERT INTO texts SELECT $now, * FROM {bulk('id', 'part', 'piece')}",
+                joined(id=ids, part=parts, piece=pieces) | {"now": now},
+            )
+
+    def read(self, trace_ids: Sequence[str]) -> dict[str, Scored]:
+        """With their text, by trace id."""
+        wanted, ids = f"WHERE trace_id IN {bulk('id')}", joined(id=trace_ids)
+        whole = dict(
+            self._database.query(f"SELECT trace_id, outline FROM interactions {wanted}", ids)
+        )
+        pieces = self._database.query(
+            f"SELECT trace_id, stored, part, piece FROM texts {wanted}", ids
+        )
+        # An id that the ledger has forgotten can be stored twice. The later one counts.
+        for (trace_id, _), group in groupby(sorted(pieces), key=lambda row: row[:2]):
+            whole[trace_id] = "".join(row[-1] for row in group)
+        return {trace_id: _decode(text) for trace_id, text in whole.items()}
 
     def of(self, subject: Subject, value: str) -> list[Scored]:
         """The latest thousand, the oldest first."""
         latest = f"FROM interactions WHERE {subject} = ? ORDER BY time DESC LIMIT 1000"
-        rows = self._database.query(f"SELECT scored {latest}", [value])
-        return [decode_scored(scored) for (scored,) in reversed(rows)]
+        ids = [id_ for (id_,) in self._database.query(f"SELECT trace_id {latest}", [value])]
+        return sorted(self.read(ids).values(), key=lambda each: each.interaction.time)
 
     def get(self, trace_id: str) -> Scored | None:
-        return next(iter(self.of("trace_id", trace_id)), None)
+        return self.read([trace_id]).get(trace_id)
 
     def page(self, after: tuple[float, str]) -> list[Scored]:
         """The next ones by time and trace id, without their text."""
         rows = self._database.query(
-            "SELECT scored FROM interactions WHERE rowid IN (SELECT rowid FROM interactions"
-            " WHERE time >= $1 AND (time > $1 OR trace_id > $2) ORDER BY time, trace_id LIMIT $3)",
+            "SELECT outline FROM interactions WHERE time >= $1 AND (time > $1 OR trace_id > $2)"
+            " ORDER BY time, trace_id LIMIT $3",
             [*after, _PAGE],
         )
-        page = [without_text(decode_scored(scored)) for (scored,) in rows]
-        return sorted(page, key=lambda each: (each.interaction.time, each.interaction.trace_id))
+        return [_decode(outline) for (outline,) in rows]
 
     def label(self, label: Label) -> None:
         """A person's newer label replaces their older one."""

@@ -13,13 +13,13 @@ _DAY = 86_400
 _LEAST_RESERVE = 60 << 20
 _REWRITTEN_UP_TO = 256 << 20
 _UNKEPT = (
-    "trace_id NOT IN (SELECT trace_id FROM labels)"
+    "trace_id NOT IN (SELECT trace_id FROM labels UNION ALL SELECT trace_id FROM cases)"
     " AND NOT list_contains($examples::TEXT[], trace_id)"
 )
 
 
 class Retention:
-    """Accepted cases, labelled traces and open alerts' examples outlast every limit."""
+    """Cases' and labelled traces and open alerts' examples outlast every limit."""
 
     def __init__(self, database: Database, settings: StoreSettings) -> None:
         self._database = database
@@ -32,10 +32,8 @@ class Retention:
         text = now - self._settings.text_days * _DAY
         history = now - self._settings.rollup_days * _DAY
         with self._database.transaction():
+            query("DELETE FROM cases WHERE state != 'accepted' AND created < ?", [text])
             gone = self._delete_interactions(text, examples)
-            gone += query("DELETE FROM cases WHERE state != 'accepted' AND created < ?", [text])[0][
-                0
-            ]
             query("DELETE FROM ledger WHERE stored < ?", [min(text, history)])
             query("DELETE FROM rollups WHERE hour < ?", [history])
             query("DELETE FROM alerts WHERE time < ?", [history])
@@ -70,22 +68,23 @@ class Retention:
     def forget(self, subject: Subject, value: str) -> tuple[int, int]:
         """Erase for real, and return how many interactions and cases that was."""
         query = self._database.query
-        theirs = f"WHERE {subject} = $1"
+        theirs = f"WHERE trace_id IN (SELECT trace_id FROM interactions WHERE {subject} = ?)"
         with self._database.transaction():
-            traces = f"SELECT trace_id FROM interactions {theirs}"
-            query(f"DELETE FROM labels WHERE trace_id IN ({traces})", [value])
-            ((interactions,),) = query(f"DELETE FROM interactions {theirs}", [value])
-            ((cases,),) = query(f"DELETE FROM cases {theirs}", [value])
+            tables = ("labels", "texts", "cases", "interactions")
+            *_, cases, interactions = (
+                query(f"DELETE FROM {t} {theirs}", [value])[0][0] for t in tables
+            )
         # Even if no row matched: theirs may have expired, and still lie in a free block.
         self._database.rewrite()
         return interactions, cases
 
     def _delete_interactions(self, until: float, examples: Sequence[str]) -> int:
-        ((count,),) = self._database.query(
-            f"DELETE FROM interactions WHERE stored <= $until AND {_UNKEPT}",
+        old, values = (
+            f"WHERE stored <= $until AND {_UNKEPT}",
             {"until": until, "examples": examples},
         )
-        return int(count)
+        self._database.query(f"DELETE FROM texts {old}", values)
+        return int(self._database.query(f"DELETE FROM interactions {old}", values)[0][0])
 
     def _trim(self, table: str, age: str, keep: int) -> None:
         """Drop a table's oldest tenth if it has over `keep` rows for each interaction."""

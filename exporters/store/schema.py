@@ -16,10 +16,14 @@ MIGRATIONS = [
         position BIGINT NOT NULL, stored DOUBLE NOT NULL, trace_key UHUGEINT NOT NULL,
         span_ids BLOB NOT NULL, dropped TEXT, final BOOLEAN NOT NULL);
 
-    -- Times are seconds since the epoch. `scored` is JSON: {interaction, scores}.
+    -- Times are seconds since the epoch. `outline` is JSON, {interaction, scores}, less the text.
     CREATE TABLE interactions (
         stored DOUBLE NOT NULL, time DOUBLE NOT NULL, trace_id TEXT NOT NULL,
-        session_id TEXT, user_id TEXT, scored TEXT NOT NULL);
+        session_id TEXT, user_id TEXT, outline TEXT NOT NULL);
+
+    -- The same JSON with its text, in pieces, because DuckDB holds 2,048 rows in memory at a time.
+    CREATE TABLE texts (
+        stored DOUBLE NOT NULL, trace_id TEXT NOT NULL, part INTEGER NOT NULL, piece TEXT NOT NULL);
 
     -- The dimension '' is all traffic.
     CREATE TABLE rollups (
@@ -29,10 +33,10 @@ MIGRATIONS = [
 
     CREATE TABLE alerts (id TEXT NOT NULL, time DOUBLE NOT NULL, alert TEXT NOT NULL);
 
+    -- A case keeps its interaction from expiring, as a label does.
     CREATE TABLE cases (
         id TEXT NOT NULL, state TEXT NOT NULL, created DOUBLE NOT NULL, scorer TEXT NOT NULL,
-        certainty DOUBLE NOT NULL, count BIGINT NOT NULL, trace_id TEXT NOT NULL,
-        session_id TEXT, user_id TEXT, scored TEXT NOT NULL);
+        certainty DOUBLE NOT NULL, count BIGINT NOT NULL, trace_id TEXT NOT NULL);
 
     CREATE TABLE labels (
         time DOUBLE NOT NULL, trace_id TEXT NOT NULL, scorer TEXT NOT NULL,

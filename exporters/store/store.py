@@ -24,7 +24,7 @@ class Store:
         self.ledger = Ledger(database)
         self.interactions = Interactions(database)
         self.rollups = Rollups(database)
-        self.cases = Cases(database)
+        self.cases = Cases(database, self.interactions)
         self.retention = Retention(database, settings)
 
     def load(self, name: str) -> bytes | None:

@@ -31,7 +31,7 @@ _TABLE_TYPES = (".csv", ".tsv", ".parquet")
 class FileReader:
     def __init__(self, door: Door, rows: RowReader) -> None:
         self._door = door
-        self._rows = rows
+        self.rows = rows
         self.rejected: Counter[str] = Counter()
         self.spans = 0
 
@@ -63,14 +63,14 @@ class FileReader:
             with opened(path, text=False) as file:
                 yield self._admit(read_whole(file, path), str(path))
         elif file_type(path) in _TABLE_TYPES:
-            yield from self._rows.fragments(path, read_table(path, REQUIRED))
+            yield from self.rows.fragments(path, read_table(path, REQUIRED))
         elif first := next(objects := read_json(path), None):
             every = chain([first], objects)
             if first[1].keys() & {"resourceSpans", "resourceLogs", "resource_spans"}:
                 for line, request in every:
                     yield self._admit(as_text(request).encode(), f"{path}, line {line}")
             else:
-                yield from self._rows.fragments(path, named_rows(path, every, REQUIRED))
+                yield from self.rows.fragments(path, named_rows(path, every, REQUIRED))
 
     def _admit(self, data: bytes, where: str) -> list[Fragment]:
         try:

@@ -27,6 +27,7 @@ _HEX_ID = re.compile(r"[0-9a-f]{32}")
 
 class RowReader:
     def __init__(self, door: Door, slices: Mapping[str, Sequence[str]]) -> None:
+        self.left_out = 0
         self._door = door
         self._slice_columns = {
             name: [name, *map(column_name, sources)] for name, sources in slices.items()
@@ -35,6 +36,9 @@ class RowReader:
     def fragments(self, path: Path, rows: Iterable[tuple[int, Row]]) -> Iterator[Fragment]:
         repeats: Counter[bytes] = Counter()
         for line, row in rows:
+            if _has_no_text(row) and is_blank(row.get("time")) and is_blank(row.get("model")):
+                self.left_out += 1  # a row of totals or units
+                continue
             try:
                 step = self._step(row)
             except ValueError as error:
@@ -86,6 +90,11 @@ class RowReader:
         return {name: value for name, value in found if value and name != "model"}
 
 
+def _has_no_text(row: Row) -> bool:
+    """An empty answer is one only where there was a question, or no column for it."""
+    return row.get("input") == "" and not row["output"] and not row.get("context")
+
+
 def _error(value: object) -> str | None:
     """A flag, or the message."""
     try:
@@ -99,7 +108,7 @@ def _content(row: Row) -> Content:
     content = Content(prompt=read_messages(asked, "user") or [])
     if not content.prompt and asked not in (None, ""):
         content.prompt = [Message("user", as_text(asked))]
-    if output is not None:
+    if output is not None and not _has_no_text(row):
         content.reply = Message("assistant", as_text(output))
     # A CSV cell holds a list as JSON, or as Python prints it.
     listed, cut = structure(context)

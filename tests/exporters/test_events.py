@@ -12,8 +12,8 @@ from exporters.events import MAX_WAITING, EvaluationEvents, EventsSettings
 from sampler.conventions.otel import INTERNAL_ATTRIBUTE
 from sampler.interaction import Interaction
 from scorers.score import Finding, Score, Scored
-from tests.exporters.metrics.receiver import receiving
 from tests.harness.process import wait_for
+from tests.harness.receiver import receiving
 from tests.harness.traffic import UNFAITHFUL, rag_trace
 
 TRACE, SPAN = "0a" * 16, "0b" * 8

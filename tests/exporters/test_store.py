@@ -99,7 +99,7 @@ def test_what_people_or_alerts_rely_on_does_not_expire_and_the_rest_leaves_the_f
     hub.record([recent := closed("recent")], NOW + 2 * DAY)
     hub.store.retention.expire(NOW + 8 * DAY, [example.trace_id])
     left = {trace_id for (trace_id,) in rows(hub, "SELECT trace_id FROM interactions")}
-    assert left == {labelled.trace_id, example.trace_id, recent.trace_id}
+    assert left == {each.trace_id for each in (labelled, example, failures[0], recent)}
     assert hub.store.cases.count() == {"accepted": 1}
     hub.store.close()
     assert b"unreviewed" not in stored_bytes(tmp_path)
@@ -116,6 +116,14 @@ def test_the_files_stay_under_the_cap_and_keep_the_newest_and_the_labelled(open_
     assert 40 << 20 < max(sizes) <= 100 << 20
     assert hub.store.interactions.get(labelled.trace_id)
     assert hub.store.interactions.get(batch[0].trace_id)
+
+
+def test_very_long_texts_come_back_whole_after_a_rewrite(open_hub):
+    hub, long = open_hub(), "\N{GRINNING FACE} a line\n" * 15_000
+    for _ in range(40):
+        hub.record(batch := [closed(long) for _ in range(50)], NOW)
+    assert hub.store.retention.forget("trace_id", batch[0].trace_id) == (1, 0)
+    assert hub.store.interactions.get(batch[1].trace_id) == batch[1].scored
 
 
 def test_pages_give_every_interaction_once_in_order_of_time(open_hub, monkeypatch):

@@ -13,8 +13,8 @@ from pydantic import ValidationError
 from exporters import webhook as module
 from exporters.drift.alert import Alert, Rate
 from exporters.webhook import MAX_WAITING, Webhook, WebhookSettings, message
-from tests.exporters.metrics.receiver import receiving
 from tests.harness.process import wait_for
+from tests.harness.receiver import receiving
 from tests.harness.traffic import rag_trace
 
 SECRET = "/services/T0/B0/hunter2"

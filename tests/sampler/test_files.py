@@ -48,6 +48,7 @@ def _essence(line):
             f"\ufeffsep=;\r\nInput;Context; Output ;Time;\r\n{CELLS.replace(',', ';')};\r\n",
         ),
         ("titled.csv", f"Answers of January,,,\n,,,\ninput,context,output,time\n\n{CELLS}\n,,,\n"),
+        ("summed.csv", f"input,context,output,time,latency\n,,,,s\n{CELLS},2\n,,,,2\n"),
         ("tabs.tsv", f"input,context,output,time\n{CELLS}\n".replace(",", "\t")),
         ("rows.jsonl", f"\n{json.dumps(ROW)}\n\n"),
         ("listed.jsonl", json.dumps(ROW | {"context": [DOCUMENT], "time": 1798891200000})),

@@ -11,8 +11,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from tests.exporters.metrics.receiver import receiving
 from tests.harness.process import Sidecar, wait_for
+from tests.harness.receiver import receiving
 from tests.harness.traffic import FAITHFUL, UNFAITHFUL, key_values, rag_trace, span
 from tests.services.prometheus import DEPLOY, alertmanager, prometheus, promtool
 
