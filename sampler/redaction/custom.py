@@ -45,7 +45,7 @@ class Custom:
             span
             for span in spans
             if 0 in allowed[span.start : span.end]
-            and not (span.kind == "PHONE" and identity(view, *span[:3]) in self._allowed_phones)
+            and not (span.kind == "PHONE" and identity(view, span) in self._allowed_phones)
         ]
 
 

@@ -6,6 +6,7 @@ import string
 from sampler.redaction.detectors.addresses import STREET_TYPE
 from sampler.redaction.detectors.detector import MONTHS, pattern
 from sampler.redaction.detectors.numbers import EXTENSION, NOT_DIGITS
+from sampler.redaction.spans import Span
 from sampler.redaction.view import View
 
 _PUNCTUATION = (string.punctuation + string.whitespace).encode()
@@ -33,7 +34,8 @@ def _sign(spelled: re.Match[bytes]) -> bytes:
     return b"@" if spelled[1][0] in b"a@" else b"."
 
 
-def identity(view: View, start: int, end: int, kind: str) -> bytes:
+def identity(view: View, span: Span) -> bytes:
+    start, end, kind, _ = span
     value = view.folded[start:end]
     if kind == "PHONE":
         return phone(value)

@@ -3,40 +3,65 @@
 import string
 from collections.abc import Mapping
 from typing import Any, NamedTuple
-from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
 
 Ids = NDArray[np.integer[Any]]
 
-_WORD_BYTES = (string.ascii_letters + string.digits + "\x01\x02").encode()
-WORDS_ONLY = bytes(byte if byte in _WORD_BYTES else 32 for byte in range(256))
-"""A `translate` table after which `split` gives the words. A placeholder counts as one."""
+WORD_BYTES = (string.ascii_letters + string.digits + "\x01\x02").encode()
+"""A blanked placeholder counts as a word."""
 
 
-def _classes(*groups: bytes) -> Ids:
-    table = np.zeros(256, np.int32)
-    for number, group in enumerate(groups, 1):
-        table[list(group)] = number
-    return table
+def _classes(*groups: bytes) -> bytes:
+    """A `translate` table that gives each byte the number of its group, or 0."""
+    numbers = {byte: number for number, group in enumerate(groups, 1) for byte in group}
+    return bytes(numbers.get(byte, 0) for byte in range(256))
 
 
 _LETTER = _classes(
     string.ascii_lowercase.encode(), string.ascii_uppercase.encode(), b"0123456789", b"\1", b"\2"
 )
-_LOWER, _UPPER = 1, 2
 _MARK = _classes(
-    _WORD_BYTES, b" \t", b"\n\r", b"!?", b"([{<", b")]}>", b"*`", b"/\\", b"\x80\x81",
+    WORD_BYTES, b" \t", b"\n\r", b"!?", b"([{<", b")]}>", b"*`", b"/\\", b"\x80\x81",
     *(bytes([mark]) for mark in b".,:;\"'-_@#=&|"),
 )  # fmt: skip
-_MARKS = int(_MARK.max()) + 1
-_LETTERS = int(_LETTER.max()) + 1
-_MARGIN = b"\n\n"
+LETTERS, _MARKS = max(_LETTER) + 1, max(_MARK) + 1
+LOWER, UPPER = 1, 2
+_MARGIN = b"\n" * 8
 
-ENDINGS = 1021
+SLOTS = 1 << 20
+ENDINGS = 1024
 """The first word classes stand for unknown words, by a hash of their last three letters."""
-FIELD_SIZES = {"shape": _LETTERS**3 * 4, "before": _MARKS**2, "after": _MARKS**2}
+FIELD_SIZES = {"shape": LETTERS**2 * 16, "before": _MARKS**2, "after": _MARKS**2}
+
+_SIZES = np.arange(4)
+_FIRST_BYTES = np.array([(1 << 8 * count) - 1 for count in range(9)], np.uint64)
+_LAST_BYTES = ~_FIRST_BYTES[::-1]
+_MIX = np.array([0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4F, 0xD6E8FEB86659FD93], np.uint64)
+
+
+class Spelling:
+    """The words of a text, and a hash of each that ignores case."""
+
+    def __init__(self, folded: bytes) -> None:
+        self.padded = _MARGIN + folded + _MARGIN
+        self.letters = np.frombuffer(self.padded.translate(_LETTER), np.uint8)
+        inside = self.letters != 0
+        edges = (inside[1:] != inside[:-1]).nonzero()[0] + 1
+        self.starts, self.ends = edges[::2], edges[1::2]
+        self.lengths = self.ends - self.starts
+        # The first and last eight bytes of every word are read at once, as numbers.
+        eights: Ids = np.ndarray(len(self.padded) - 7, "<u8", self.padded.lower(), strides=(1,))
+        head = eights[self.starts] & _FIRST_BYTES.take(self.lengths, mode="clip")
+        tail = eights[self.ends - 8] & _LAST_BYTES.take(self.lengths, mode="clip")
+        mixed = head * _MIX[0]
+        mixed = (mixed ^ (mixed >> 29) ^ tail) * _MIX[1]
+        hashes = ((mixed ^ (mixed >> 32)) * _MIX[2]).view(np.int64)
+        self.slots = (hashes >> 44 & SLOTS - 1, hashes >> 24 & SLOTS - 1)
+        """A word is in one of its two slots of the lexicon, known there by its fingerprint."""
+        self.fingerprints = hashes >> 10 & 0x3FFF
+        self.endings = ((tail >> 40) * _MIX[0] >> 54).view(np.int64)
 
 
 class Words(NamedTuple):
@@ -50,49 +75,41 @@ class Words(NamedTuple):
 
 class Lexicon:
     def __init__(self, arrays: Mapping[str, NDArray[Any]]) -> None:
-        self.plain = frozenset(arrays["plain"].tobytes().split())
-        """Common words, as they are written, that are hardly ever names."""
         self.everyday = frozenset(arrays["everyday"].tobytes().split())
         """Words that are mostly written in lower case, and are then no names."""
-        self._hashes = arrays["hash_steps"].cumsum(dtype=np.uint32)
+        self.plain = self.everyday.union(arrays["plain"].tobytes().split())
+        """Common words, as they are written, that are hardly ever names."""
+        self._fingerprints = arrays["fingerprints"]
         self._classes = arrays["classes"]
         self._traits = arrays["traits"]
-        self._namelike = arrays["namelike"]
+        self._possible = arrays["possible"].ravel()  # By traits, then by first letter's class.
 
     def words(self, folded: bytes, forget: NDArray[np.bool_] | None = None) -> Words:
         """Training sets `forget` for the words that should look unknown, by offset."""
-        padded = _MARGIN + folded + _MARGIN
-        text = np.frombuffer(padded, np.uint8)
-        letters, marks = _LETTER.take(text), _MARK.take(text)
-        inside = letters > 0
-        edges = (inside[1:] != inside[:-1]).nonzero()[0] + 1
-        starts, ends = edges[::2], edges[1::2]
-
-        spelled = padded.translate(WORDS_ONLY).lower().split()
-        hashes = np.fromiter(map(crc32, spelled), np.uint32, len(spelled))
-        rows = self._hashes.searchsorted(hashes)  # The last hash is the largest possible.
-        known = self._hashes.take(rows) == hashes
+        spelling = Spelling(folded)
+        starts, ends, letters = spelling.starts, spelling.ends, spelling.letters
+        first, second = spelling.slots
+        slots = np.where(self._fingerprints.take(first) == spelling.fingerprints, first, second)
+        slots *= self._fingerprints.take(slots) == spelling.fingerprints  # Slot 0 is empty.
         if forget is not None:
-            known &= ~forget[starts - len(_MARGIN)]
-        traits = self._traits.take(rows) * known
-        classes = self._classes.take(rows) * known
-        last = ends - 1
-        lower = (text | 32).astype(np.int32)
-        ending = (
-            lower.take(last) + 31 * lower.take(last - 1) + 961 * lower.take(last - 2)
-        ) % ENDINGS
+            slots *= ~forget[starts - len(_MARGIN)]
+        classes, traits = self._classes.take(slots), self._traits.take(slots)
 
-        initial, final = letters.take(starts), letters.take(last)
-        length = np.minimum(last - starts, 3) * (initial <= 3)
+        initial, final = letters.take(starts), letters.take(ends - 1)
+        capitals = np.add.reduceat(letters == UPPER, starts, dtype=np.intp)
+        size = _SIZES.take(capitals, mode="clip") * 4 + _SIZES.take(
+            spelling.lengths - 1, mode="clip"
+        )
+        marks = np.frombuffer(spelling.padded.translate(_MARK), np.uint8).astype(np.uint16)
+        pairs = marks[:-1] * _MARKS + marks[1:]
         features = np.array(
             [
-                np.where(classes, classes, ending * (initial <= _UPPER)),
+                np.where(classes, classes, spelling.endings * (initial <= UPPER)),
                 traits,
-                ((initial * _LETTERS + letters.take(starts + 1)) * _LETTERS + final) * 4 + length,
-                marks.take(starts - 2) * _MARKS + marks.take(starts - 1),
-                marks.take(ends) * _MARKS + marks.take(ends + 1),
+                size * LETTERS**2 + (initial * LETTERS + final),
+                pairs.take(starts - 2),
+                pairs.take(ends),
             ]
         )
-        possible = (initial == _UPPER) | ((initial == _LOWER) & self._namelike.take(traits))
-        candidates = (possible & (final <= _UPPER)).nonzero()[0]
-        return Words(starts - len(_MARGIN), ends - len(_MARGIN), features, candidates)
+        possible = self._possible.take(features[1] * LETTERS + initial) & (final <= UPPER)
+        return Words(starts - len(_MARGIN), ends - len(_MARGIN), features, possible.nonzero()[0])

@@ -1,5 +1,6 @@
 """Finds names with a small network that reads each likely word and its neighbours."""
 
+import re
 from collections.abc import Mapping
 from functools import cache
 from importlib.resources import files
@@ -8,13 +9,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sampler.redaction.lexicon import WORDS_ONLY, Lexicon
+from sampler.redaction.lexicon import Ids, Lexicon
 from sampler.redaction.spans import Span
 
 REACH = 3
 """How many words the model sees on each side."""
 WINDOW = np.arange(2 * REACH + 1)
-_BATCH = 4096
+_BATCH = 2048
+_LETTERS_ONLY = bytes(byte if bytes([byte]).isalpha() else 32 for byte in range(256))
+# An initial or a particle. "v" and "x" join two people.
+_BETWEEN = re.compile(rb" ([A-Za-uw]|van|von|de|del|da|bin|al)\.? ")
 
 
 class NameModel:
@@ -30,27 +34,28 @@ class NameModel:
         """One span for each word of a name."""
         if self.lexicon.plain.issuperset(folded.translate(_LETTERS_ONLY).split()):
             return []
-        words = self.lexicon.words(folded)
+        starts, ends, features, candidates = self.lexicon.words(folded)
+        if not len(candidates):
+            return []
+        # The last vector is all zeros, and stands for the space beyond the text.
+        ids = np.full((len(features), len(starts) + 2 * REACH), len(self._vectors) - 1)
+        np.add(features, self._field_starts, out=ids[:, REACH:-REACH])
         spans: list[Span] = []
-        for first in range(0, len(words.candidates), _BATCH):
-            batch = words.candidates[first : first + _BATCH]
-            names = batch[self._scores(words.features, batch) > self._threshold]
-            ranges = zip(words.starts[names].tolist(), words.ends[names].tolist(), strict=True)
-            spans += [Span(start, end, "PERSON") for start, end in ranges]
+        for first in range(0, len(candidates), _BATCH):
+            batch = candidates[first : first + _BATCH]
+            names = batch[self._scores(ids, batch) > self._threshold]
+            for start, end in zip(starts[names].tolist(), ends[names].tolist(), strict=True):
+                if spans and (middle := _BETWEEN.fullmatch(folded, spans[-1].end, start)):
+                    spans.append(Span(*middle.span(1), "PERSON"))
+                spans.append(Span(start, end, "PERSON"))
         return spans
 
-    def _scores(self, features: NDArray[Any], candidates: NDArray[Any]) -> NDArray[np.float32]:
-        low = max(0, int(candidates[0]) - REACH)
-        ids = features[:, low : candidates[-1] + REACH + 1] + self._field_starts
-        vectors = np.zeros((ids.shape[1] + 2 * REACH, self._vectors.shape[1]), np.float32)
-        self._vectors.take(ids, axis=0).sum(axis=0, out=vectors[REACH:-REACH])
-        windows = vectors.take((candidates - low)[:, None] + WINDOW, axis=0)
-        hidden = windows.reshape(len(candidates), -1) @ self._hidden + self._hidden_bias
-        scores: NDArray[np.float32] = np.maximum(hidden, 0) @ self._output
+    def _scores(self, ids: Ids, candidates: Ids) -> NDArray[np.float32]:
+        windows = ids.take(candidates[:, None] + WINDOW, axis=1)
+        vectors = self._vectors.take(windows, axis=0).sum(axis=0).reshape(len(candidates), -1)
+        hidden = np.maximum(vectors @ self._hidden + self._hidden_bias, 0)
+        scores: NDArray[np.float32] = hidden @ self._output
         return scores
-
-
-_LETTERS_ONLY = bytes(byte if chr(byte).isalpha() else 32 for byte in WORDS_ONLY)
 
 
 @cache

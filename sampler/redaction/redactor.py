@@ -9,7 +9,7 @@ from sampler.redaction.detectors import Scanner
 from sampler.redaction.identity import identity
 from sampler.redaction.json_syntax import keeping_json_valid
 from sampler.redaction.names import name_model
-from sampler.redaction.repeats import repeats, worth_repeating
+from sampler.redaction.repeats import repeats, repeats_of, worth_repeating
 from sampler.redaction.rewrite import Edit, Rewrite
 from sampler.redaction.settings import RedactionSettings
 from sampler.redaction.spans import KINDS, Span, merged
@@ -55,13 +55,11 @@ class Redactor:
         """Masks, in redacted text, the values that were found only in other strings."""
         known = {tagged >> _TAG_BITS: KINDS[tagged & _KIND_MASK] for tagged in learned}
         view = View(text)
+        forms = {(KINDS[tagged & _KIND_MASK], bool(tagged & _ONE_WORD)) for tagged in learned}
         found = repeats(
-            view,
-            lambda value: known.get(self._hash(value) >> _TAG_BITS),
-            set(known.values()),
-            only_words=all(tagged & _ONE_WORD for tagged in learned),
+            view.text, view.folded, lambda value: known.get(self._hash(value) >> _TAG_BITS), forms
         )
-        edits = self._edits(text, view, list(found), {})
+        edits = self._edits(text, view, self._values(view, list(found)))
         return Rewrite(text, edits).text if edits else text
 
     def pseudonym(self, kind: str, raw: str) -> str:
@@ -81,7 +79,7 @@ class Redactor:
             return redacted
         view = View(value)
         spans = self._scanner.scan(view) + self._custom.matches(view)
-        return Rewrite(value, self._edits(value, view, spans, {})).text
+        return Rewrite(value, self._edits(value, view, self._values(view, spans))).text
 
     def _passes(self, text: str, learned: set[int] | None) -> Iterator[Rewrite]:
         """Goes on until a pass finds nothing, which is why redacting twice changes nothing."""
@@ -90,10 +88,17 @@ class Redactor:
             view = View(text)
             spans = self._scanner.scan(view) + self._custom.matches(view)
             spans += self._names.find(view.without(spans) if spans else view.folded)
-            if known:
-                only_words = all(map(bytes.isalpha, known))
-                spans += repeats(view, known.get, set(known.values()), only_words)
-            if not spans or not (edits := self._edits(text, view, spans, known)):
+            if not spans or not (values := self._values(view, spans)):
+                break
+            new = {
+                value: span.kind
+                for span, value in reversed(values)
+                if value not in known and worth_repeating(value, span.kind)
+            }
+            known |= new
+            if new and (again := list(repeats_of(new, view.text, view.without(spans)))):
+                values = self._values(view, spans + again)
+            if not (edits := self._edits(text, view, values)):
                 break
             rewrite = Rewrite(text, edits)
             yield rewrite
@@ -106,22 +111,21 @@ class Redactor:
                 for value, kind in known.items()
             )
 
-    def _edits(
-        self, text: str, view: View, spans: list[Span], known: dict[bytes, str]
-    ) -> list[Edit]:
-        """Also notes in `known` the values to look for elsewhere."""
-        if not spans:
-            return []
-        edits = []
-        for start, end, kind, _ in self._custom.wanted(view, merged(spans)):
-            value = identity(view, start, end, kind)
-            if worth_repeating(value, kind):
-                known.setdefault(value, kind)
-            placeholder = f"[{kind}_{self._hash(value) >> 48 & 0xFFFF:04x}]"
-            edits.append((*view.source_range(start, end), placeholder))
-        return list(keeping_json_valid(text, edits))
+    def _values(self, view: View, spans: list[Span]) -> list[tuple[Span, bytes]]:
+        """The spans to mask, in order, each with its value's identity."""
+        return [(span, identity(view, span)) for span in self._custom.wanted(view, merged(spans))]
+
+    def _edits(self, text: str, view: View, values: list[tuple[Span, bytes]]) -> list[Edit]:
+        edits = [
+            (*view.source_range(start, end), f"[{kind}_{self._digest(value).hex()[:4]}]")
+            for (start, end, kind, _), value in values
+        ]
+        return list(keeping_json_valid(text, edits)) if edits else []
 
     def _hash(self, value: bytes) -> int:
+        return int.from_bytes(self._digest(value), signed=True)
+
+    def _digest(self, value: bytes) -> bytes:
         digest = self._value_hash.copy()
         digest.update(value)
-        return int.from_bytes(digest.digest(), signed=True)
+        return digest.digest()

@@ -1,28 +1,28 @@
 """Finds values again where no cue gives them away, once they are known from another place."""
 
-from collections.abc import Callable, Container, Iterator
-from itertools import accumulate, count
+from collections.abc import Callable, Container, Iterator, Mapping
+from itertools import accumulate, compress, count
 from operator import add
 
 from sampler.redaction import identity
 from sampler.redaction.detectors import chinese
-from sampler.redaction.detectors.detector import DATE, pattern
+from sampler.redaction.detectors.detector import DATE, linear, pattern
 from sampler.redaction.folding import HAN
-from sampler.redaction.lexicon import WORDS_ONLY
+from sampler.redaction.lexicon import WORD_BYTES
 from sampler.redaction.names import name_model
 from sampler.redaction.spans import KINDS, Span
-from sampler.redaction.view import View
 
 Lookup = Callable[[bytes], str | None]
 """Gives the type of a known value, by its identity."""
 
-_WORD_KINDS = ("PERSON", "ADDRESS", "USERNAME", "SECRET")
+_WORDS_ONLY = bytes(byte if byte in WORD_BYTES else 32 for byte in range(256))
+_FEW = 200
 _CODES_ONLY = bytes(
     32 if byte <= 32 or byte > 126 or byte in b"\"'`,;:=|()[]{}<>?\\" else byte
     for byte in range(256)
 )
 _GROUPS = pattern(r"[+(\d](?<![\w.-].)[\d() .-]{5,24}\d(?!\w)")
-_DATE = pattern(rf"\b{DATE}(?!\d)")
+_DATE = linear(rf"\b{DATE}")
 _YEAR = pattern(r"(?:19|20)\d\d")
 
 
@@ -35,34 +35,49 @@ def worth_repeating(value: bytes, kind: str) -> bool:
     return len(value) >= (4 if kind == "SECRET" else 5) and not _YEAR.fullmatch(value)
 
 
-def repeats(view: View, lookup: Lookup, kinds: Container[str], only_words: bool) -> Iterator[Span]:
-    """`kinds` are the types that `lookup` may give, which saves looking for the others."""
-    if any(kind in kinds for kind in _WORD_KINDS):
-        yield from _words(view.folded, lookup)
-    if "PERSON" in kinds and HAN in view.folded:
-        yield from _chinese_names(view.text, lookup)
-    if only_words:
-        return
-    yield from _codes(view.folded, lookup)
-    for match in _GROUPS.finditer(view.folded):
-        if kind := lookup(identity.bare(match[0])) or lookup(identity.phone(match[0])):
-            yield Span(*match.span(), kind)
-    if "DOB" in kinds:
-        for match in _DATE.finditer(view.folded):
+def repeats_of(known: Mapping[bytes, str], text: str, folded: bytes) -> Iterator[Span]:
+    """As `repeats`, for values at hand. Most numbers occur once, which a quick search shows."""
+    if len(known) < _FEW and not all(map(bytes.isalpha, known)):
+        squeezed = identity.bare(folded)
+        known = {
+            value: kind
+            for value, kind in known.items()
+            if value.isalpha() or not value.isascii() or value.rpartition(b"/")[2] in squeezed
+        }
+    forms = {(kind, value.isalpha()) for value, kind in known.items()}
+    return repeats(text, folded, known.get, forms)
+
+
+def repeats(
+    text: str, folded: bytes, lookup: Lookup, forms: set[tuple[str, bool]]
+) -> Iterator[Span]:
+    """`forms` has each known value's type, and whether it is a word. No other form is sought."""
+    others = {kind for kind, is_word in forms if not is_word}
+    if any(is_word for _, is_word in forms):
+        yield from _words(folded, lookup)
+    if "PERSON" in others and HAN in folded:
+        yield from _chinese_names(text, lookup)
+    if "DOB" in others:
+        for match in _DATE.finditer(folded):
             if lookup(identity.date(match[0])):
-                yield Span(*match.span(), "DOB")
+                yield Span(*match.span(), "DOB", 9)
+    if others - {"PERSON", "DOB"}:
+        yield from _codes(folded, lookup)
+        for match in _GROUPS.finditer(folded):
+            if kind := lookup(identity.bare(match[0])) or lookup(identity.phone(match[0])):
+                yield Span(*match.span(), kind, 9)
 
 
 def _located(spaced: bytes, wanted: Container[bytes]) -> Iterator[tuple[int, bytes]]:
     tokens = spaced.split(b" ")
     starts = map(add, accumulate(map(len, tokens), initial=0), count())
-    return ((start, token) for start, token in zip(starts, tokens, strict=False) if token in wanted)
+    return compress(zip(starts, tokens, strict=False), map(wanted.__contains__, tokens))
 
 
 def _words(folded: bytes, lookup: Lookup) -> Iterator[Span]:
     """An everyday word, such as "will", is a name again only with a capital in mid-sentence."""
     everyday = name_model().lexicon.everyday
-    spaced = folded.translate(WORDS_ONLY)
+    spaced = folded.translate(_WORDS_ONLY)
     known = {
         word: kind
         for word in set(spaced.split()) - everyday

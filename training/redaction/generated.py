@@ -3,6 +3,7 @@
 import inspect
 import random
 import re
+import string
 import sysconfig
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -10,8 +11,9 @@ from pathlib import Path
 import wordfreq
 from faker import Faker
 
+from sampler.redaction.detectors import cue_words
 from training.redaction.splits import Row
-from training.redaction.words import OTHER_LANGUAGES, Names
+from training.redaction.word_lists import OTHER_LANGUAGES, Names, dictionary
 
 _HERE = Path(__file__).parent
 _LOCALES = [
@@ -26,6 +28,7 @@ _LOCALES = [
     "nl_NL",
     "sv_SE",
 ]
+_NUMBER_CUES = f"{cue_words.IBAN} {cue_words.NATIONAL_ID} {cue_words.ACCOUNT} {cue_words.PIN}"
 _CHOICE = re.compile(r"<([^<>]*\|[^<>]*)>")
 _SLOT = re.compile(r"\{(\w+)\}")
 
@@ -47,9 +50,11 @@ class Generator:
             ]
             for language in ("en", *OTHER_LANGUAGES)
         }
-        english = sorted(
-            {word for s in sentences for word in s.split() if word.isalpha() and word.islower()}
-        )
+        ordinary = dictionary("american-english-large")
+        english = [word for word in vocabulary["en"][300:20_000] if word in ordinary]
+
+        acronyms = sorted(word for word in ordinary if word.isupper() and 2 < len(word) < 6)
+        acronyms += [word.upper() for word in re.findall(r"\b[a-z]{3,4}\b", _NUMBER_CUES)] * 10
 
         def salad(language: str) -> str:
             words = [self._skewed(vocabulary[language]) for _ in range(rng.randint(2, 7))]
@@ -59,7 +64,7 @@ class Generator:
             )
 
         def coined() -> str:
-            head, tail = rng.sample(english, 2)
+            head, tail = rng.sample(english[:3000], 2)
             return (
                 head[: rng.randint(3, 6)] + rng.choice([tail[:5], "ly", "ify", "io", "ex"])
             ).title()
@@ -68,7 +73,7 @@ class Generator:
             "sentence": lambda: rng.choice(sentences),
             "words": lambda: " ".join(rng.choice(sentences).split()[1:7]).rstrip(".?"),
             "word": lambda: rng.choice(english),
-            "Words": lambda: " ".join(rng.sample(english, rng.randint(1, 3))).title(),
+            "Words": lambda: " ".join(self._skewed(english) for _ in range(rng.randint(1, 3))).title(),
             "Noun": lambda: rng.choice([w for w in rng.sample(vocabulary["de"], 20) if len(w) > 4]).title(),
             "product": lambda: rng.choice(products) if rng.random() < 0.75 else coined(),
             "company": lambda: rng.choice(
@@ -82,6 +87,9 @@ class Generator:
             "country": lambda: rng.choice(fakers).country(),
             "job": lambda: rng.choice([str, str.title])(fakers[0].job()),
             "title": lambda: rng.choice(["Mr.", "Mrs.", "Ms.", "Dr.", "Mr", "Ms", "Dr", "Prof."]),
+            "ABC": lambda: rng.choice(acronyms) if rng.random() < 0.6 else "".join(rng.choices(string.ascii_uppercase, k=rng.randint(2, 5))),
+            "CamelCase": lambda: "".join(self._skewed(english).title() for _ in range(rng.randint(2, 3))),
+            "Compound": lambda: "".join(rng.sample(vocabulary["de"][400:6000], 2)).title(),
             "date": fakers[0].date,
             "number": lambda: str(rng.randrange(10 ** rng.randint(1, 6))),
             "pii": lambda: "[EMAIL_0000]",
@@ -126,7 +134,9 @@ class Generator:
             if self._rng.random() < 0.3:
                 template = "{sentence}" + self._rng.choice([" ", "\n"]) + template
             text, spans = "", []
-            pieces = _SLOT.split(template.replace("\\n", "\n").replace("¦", "|"))
+            pieces = _SLOT.split(
+                template.replace("\\n", "\n").translate(str.maketrans("¦‹›", "|<>"))
+            )
             for literal, slot in zip(pieces[::2], [*pieces[1::2], None], strict=True):
                 text += literal
                 if slot in self._slots:
@@ -146,7 +156,7 @@ class Generator:
             new = self.name(form) if span["type"] == "PERSON" else old
             spans.append({**span, "start": len(text), "end": len(text) + len(new)})
             text, done = text + new, span["end"]
-        return {"text": text + row["text"][done:], "spans": spans, "ignore": []}
+        return {**row, "text": text + row["text"][done:], "spans": spans}
 
     def _skewed(self, ranked: list[str]) -> str:
         return ranked[int(len(ranked) ** (self._rng.random() ** 0.6)) - 1]

@@ -7,7 +7,9 @@ from scipy import sparse
 
 from sampler.redaction.names import WINDOW
 
-_WIDTH, _HIDDEN, _BATCH, _EPOCHS = 20, 64, 512, 5
+_WIDTH, _HIDDEN, _BATCH, _EPOCHS = 20, 64, 512, 7
+_MISSED, _INVENTED = 0.12, 0.015
+"""About how often the labelling model misses a name, and marks another word as one."""
 
 
 class Examples(NamedTuple):
@@ -16,6 +18,8 @@ class Examples(NamedTuple):
     centres: np.ndarray
     labels: np.ndarray
     weights: np.ndarray
+    guessed: np.ndarray
+    """Whether the label comes from another model, and so may be wrong."""
 
 
 def fit(examples: Examples) -> dict[str, np.ndarray]:
@@ -50,7 +54,12 @@ def _gradients(
     windows = (words @ weights["vectors"]).reshape(len(batch), -1)
     hidden = np.maximum(windows @ weights["hidden"] + weights["hidden_bias"], 0)
     chance = 0.5 + 0.5 * np.tanh((hidden @ weights["output"] + weights["bias"]) / 2)
-    error = (chance - examples.labels[batch]) * examples.weights[batch] / len(batch)
+    # A guessed label is weighed against the network's own belief, so wrong ones do little harm.
+    labels = examples.labels[batch]
+    for_name = chance * np.where(labels, 1 - _MISSED, _MISSED)
+    against = (1 - chance) * np.where(labels, _INVENTED, 1 - _INVENTED)
+    targets = np.where(examples.guessed[batch], for_name / (for_name + against), labels)
+    error = np.float32((chance - targets) * examples.weights[batch] / len(batch))
     hidden_error = np.outer(error, weights["output"]) * (hidden > 0)
     return {
         "vectors": words.T @ (hidden_error @ weights["hidden"].T).reshape(-1, _WIDTH),

@@ -18,12 +18,15 @@ from training.redaction import network, splits
 from training.redaction.generated import Generator, source_code
 from training.redaction.prose import labelled_prose
 from training.redaction.splits import Row
-from training.redaction.words import Names, build_lexicon
+from training.redaction.word_lists import Names
+from training.redaction.words import Traits, build_lexicon
 
-THRESHOLD = 0.0
+THRESHOLD = -2.25
 """In log odds. Chosen on the tuning rows, to balance missed names against masked words."""
 _NOT_NAMES = {b"mr", b"mrs", b"ms", b"dr", b"s", b"the", b"of", b"and", b"president"}
 _GOLD = ("wnut17.train", "btc.train", "restaurants8k.train", "presidio_synth.train")
+_INFORMAL, _INFORMAL_NAMES = ("wnut17", "btc"), 3.0
+"""Names in chat are the hardest to find, so a miss there weighs more."""
 _rng = random.Random(0)
 
 
@@ -45,7 +48,7 @@ def corpus(
         if span["type"] == "GPE"
     ]
     generator = Generator(names, sentences, [place for place in places if place.istitle()])
-    yield from ((row, 2.0) for row in gold + clean)
+    yield from ((row, 1.5) for row in gold * 2 + clean)
     yield from ((row, 0.6) for row in prose)
     yield from ((row, 1.0) for row in generator.rows(90_000))
     yield from ((row, 1.0) for row in source_code(4000))
@@ -55,7 +58,7 @@ def corpus(
 
 
 def _variants(row: Row) -> Iterator[tuple[bytes, np.ndarray, float]]:
-    """The folded text, a label for each byte (-1 for no opinion), and a factor on the weight."""
+    """The folded text, a label for each byte, and a factor on the weight."""
     view = View(row["text"])
     if len(view.folded) != len(row["text"]):
         if row["spans"]:
@@ -86,7 +89,7 @@ def _examples(
     starts: np.ndarray,
     parts: sparse.csr_matrix,
 ) -> network.Examples:
-    features, centres, labels, weights = [], [], [], []
+    features, centres, labels, weights, guessed = [], [], [], [], []
     gap = np.full((REACH, len(starts)), parts.shape[0] - 1, np.int32)
     noise = np.random.default_rng(0)
     seen = 0
@@ -101,8 +104,10 @@ def _examples(
             centres.append(seen + REACH + words.candidates)
             seen += REACH + len(words.starts)
             ranges = zip(words.starts[words.candidates], words.ends[words.candidates], strict=True)
-            labels += [marks[a] and folded[a:b].lower() not in _NOT_NAMES for a, b in ranges]
-            weights += [weight * factor] * len(words.candidates)
+            labels += [bool(marks[a]) and folded[a:b].lower() not in _NOT_NAMES for a, b in ranges]
+            emphasis = _INFORMAL_NAMES if row.get("id", "").startswith(_INFORMAL) else 1
+            weights += [weight * factor * emphasis**label for label in labels[len(weights) :]]
+            guessed += [row.get("guessed", False)] * len(words.candidates)
     ids = np.concatenate([*features, gap])
     chosen = sparse.csr_matrix(
         (np.ones(ids.size, np.float32), ids.ravel(), np.arange(0, ids.size + 1, len(starts))),
@@ -113,16 +118,17 @@ def _examples(
         np.concatenate(centres),
         np.array(labels, np.float32),
         np.array(weights, np.float32),
+        np.array(guessed),
     )
 
 
-def _parts(classes: int, profiles: np.ndarray) -> tuple[np.ndarray, sparse.csr_matrix]:
+def _parts(classes: int, profiles: Traits) -> tuple[np.ndarray, sparse.csr_matrix]:
     """Where each field's ids start, and which learned vectors each id is the sum of.
 
     A set of traits is the sum of its levels, so that rare sets learn from common ones. The last
     id is the empty space beyond a text.
     """
-    levels = np.hstack([np.eye(column.max() + 1)[column] for column in profiles.T])
+    levels = np.hstack([np.eye(column.max() + 1)[column] for column in profiles])
     blocks = [
         sparse.eye(classes),
         sparse.csr_matrix(levels),
@@ -140,11 +146,11 @@ def main() -> None:
     options = parser.parse_args()
     names = Names.read(options.data)
     gold = [row for name in _GOLD for row in splits.rows(options.data, name, "train")]
-    prose = labelled_prose(options.data, options.cache)
+    prose = [{**row, "guessed": True} for row in labelled_prose(options.data, options.cache)]
     arrays, profiles = build_lexicon(names, gold + prose)
     starts, parts = _parts(int(arrays["classes"].max()) + 1, profiles)
     examples = _examples(corpus(options.data, names, gold, prose), Lexicon(arrays), starts, parts)
-    print(f"{len(arrays['classes'])} words, {len(examples.labels)} examples")
+    print(f"{np.count_nonzero(arrays['traits'])} words, {len(examples.labels)} examples")
     weights = network.fit(examples)
     weights["vectors"] = parts @ weights["vectors"]
     weights["threshold"] = THRESHOLD - weights.pop("bias")

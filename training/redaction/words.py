@@ -1,190 +1,219 @@
 """Builds the lexicon: a class and some traits for each known word."""
 
-import gzip
-import importlib
 import re
-import zlib
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Callable, Container
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import spacy
 import wordfreq
-from faker.config import AVAILABLE_LOCALES
 from sklearn.cluster import MiniBatchKMeans
 from sklearn.neural_network import MLPRegressor
 
 from sampler.redaction.folding import fold
-from sampler.redaction.lexicon import ENDINGS
+from sampler.redaction.lexicon import ENDINGS, LETTERS, LOWER, SLOTS, UPPER, Spelling
 from training.redaction.splits import Row
+from training.redaction.word_lists import OTHER_LANGUAGES, Names, dictionary, spellings
 
-OTHER_LANGUAGES = ("de", "es", "fr", "it", "pt", "nl", "ru")
 _OWN_CLASS, _OWN_CLASS_ABROAD, _CLUSTERS = 2500, 120, 400
+_MOST_WORDS = 400_000
+_TERMS = "iban bic vin pin ssn nie dni nif cpf tel fax email driver steuer konto chatgpt"
+"""Labels in forms, which some list or other also has as names."""
+_UNRANKED = 1_000_000
 _WORD = re.compile(rb"[A-Za-z]+")
 
 
-def _spellings(words: list[str]) -> list[str]:
-    return [folded.decode() for word in words if (folded := fold(word)).isalpha()]
+class Traits(NamedTuple):
+    """A column of small levels for each trait. Higher means more so, and 0 unknown or not at all."""
 
+    person: np.ndarray
+    capital: np.ndarray
+    """How much more often it is written with a capital than without."""
+    acronym: np.ndarray
+    english: np.ndarray
+    abroad: np.ndarray
+    first: np.ndarray
+    last: np.ndarray
+    ordinary: np.ndarray
+    """An English dictionary has it in lower case."""
+    proper: np.ndarray
+    ordinary_abroad: np.ndarray
 
-@dataclass
-class Names:
-    """Most common first."""
+    def never_names(self) -> np.ndarray:
+        listed = (self.first >= 2) | (self.last >= 2)
+        return (self.ordinary > 0) & (self.person <= 2) & ~listed
 
-    first: list[str]
-    last: list[str]
-    first_abroad: list[str]
-    last_abroad: list[str]
-
-    @classmethod
-    def read(cls, data: Path) -> "Names":
-        first, last = (
-            gzip.decompress((data / "pii" / name).read_bytes()).decode().title().split()
-            for name in ("first_names.txt.gz", "surnames.txt.gz")
+    def lower_case_names(self) -> np.ndarray:
+        ordinary = (self.ordinary > 0) | (self.abroad == 2)
+        likely = (
+            (self.first == 3) & (self.person >= 3)
+            | (self.person >= 5)
+            | (self.last == 3) & (self.person >= 4)
         )
-        return cls(first, last, _faker_names("first_"), _faker_names("last_"))
+        possible = (
+            (self.person >= 3) | (self.first + self.last > 0) | (self.person + self.abroad == 0)
+        )
+        return np.where(ordinary, likely, possible)
 
 
-def _faker_names(prefix: str) -> list[str]:
-    names: set[str] = set()
-    for locale in AVAILABLE_LOCALES:
-        try:
-            provider = importlib.import_module(f"faker.providers.person.{locale}").Provider
-        except ModuleNotFoundError:
-            continue
-        for attribute, value in vars(provider).items():
-            if attribute.startswith(prefix) and isinstance(value, tuple | list | dict):
-                names.update(name for name in value if isinstance(name, str))
-    return sorted(name for name in names if name.istitle() and fold(name).isalpha())
+class _Vocabulary:
+    def __init__(self, names: Names) -> None:
+        vocab = spacy.load("en_core_web_lg", exclude=["ner", "parser", "tagger", "tok2vec"]).vocab
+        cased: dict[str, int] = {}  # The model lists its keys from most to least common.
+        vector_rows: dict[str, int] = {}
+        for rank, (key, row) in enumerate(vocab.vectors.key2row.items()):
+            for word in spellings([vocab.strings[key]]):
+                cased.setdefault(word, rank)
+                vector_rows.setdefault(word.lower(), row)
+        abroad: dict[str, int] = {}
+        for language in OTHER_LANGUAGES:
+            top = wordfreq.top_n_list(language, 60_000 if language == "de" else 20_000)
+            for word, rank in _ranks(top).items():
+                abroad[word] = min(rank, abroad.get(word, rank))
+        lists = [_ranks(listed) for listed in vars(names).values()]
+        self.words = sorted(set(vector_rows).union(abroad, *lists))
+        self.first, self.last, self.first_abroad, self.last_abroad = map(self._column, lists)
+        self.lower, self.title, self.upper = (
+            self._column(cased, spell) for spell in (str, str.title, str.upper)
+        )
+        self.english = self._column(_ranks(wordfreq.top_n_list("en", 100_000)))
+        self.abroad = self._column(abroad)
+        self.has_vector = self.among(vector_rows)
+        self.vectors = vocab.vectors.data[[vector_rows[w] for w in self.words if w in vector_rows]]
+        self.vectors /= np.linalg.norm(self.vectors, axis=1, keepdims=True) + 1e-9
+
+    def among(self, words: Container[str], spell: Callable[[str], str] = str) -> np.ndarray:
+        return np.array([spell(word) in words for word in self.words])
+
+    def _column(self, ranks: dict[str, int], spell: Callable[[str], str] = str) -> np.ndarray:
+        return np.array([ranks.get(spell(word), _UNRANKED) for word in self.words])
 
 
 def _ranks(words: list[str]) -> dict[str, int]:
-    ranks: dict[str, int] = {}
-    for rank, word in enumerate(words):
-        ranks.setdefault(word, rank)
-    return ranks
+    return {word.lower(): rank for rank, word in reversed(list(enumerate(spellings(words))))}
 
 
-def _person_shares(rows: list[Row]) -> dict[str, tuple[float, int]]:
-    """For each word: how often it is in a name when it has a capital, and out of how many."""
+def _traits(words: _Vocabulary) -> Traits:
+    def level(ranks: np.ndarray, *limits: int) -> np.ndarray:
+        return len(limits) - np.digitize(ranks, limits)
+
+    english, german = dictionary("american-english-large"), dictionary("ngerman")
+    abroad = german | dictionary("french") | dictionary("spanish")
+    bias = np.log((words.lower + 20) / (words.title + 20))
+    return Traits(
+        person=np.zeros(len(words.words), int),
+        capital=np.digitize(bias, [-1.5, -0.5, -0.01, 0.01, 0.8]),
+        acronym=1 * (words.upper < np.minimum(words.lower, words.title)),
+        english=level(words.english, 3000, 15_000, 100_000),
+        abroad=level(words.abroad, 4000, 100_000),
+        first=np.maximum(
+            level(words.first, 1000, 6000, 100_000), 2 * (words.first_abroad < _UNRANKED)
+        ),
+        last=np.maximum(
+            level(words.last, 2000, 20_000, 100_000), 2 * (words.last_abroad < _UNRANKED)
+        ),
+        ordinary=1 * words.among(english),
+        proper=1 * words.among(english, str.title),
+        ordinary_abroad=np.maximum(words.among(abroad), 2 * words.among(german, str.title)),
+    )
+
+
+def _sightings(words: list[str], rows: list[Row]) -> tuple[np.ndarray, np.ndarray]:
+    """How often each word has a capital in the rows, and how often it is then in a name."""
     seen, named = Counter(), Counter()
     for row in rows:
-        inside = {
-            index
-            for span in row["spans"]
-            if span["type"] == "PERSON"
-            for index in range(span["start"], span["end"])
-        }
+        spans = (span for span in row["spans"] if span["type"] == "PERSON")
+        inside = {index for span in spans for index in range(span["start"], span["end"])}
         for word in _WORD.finditer(fold(row["text"])):
             if word[0].istitle():
                 seen[word[0].decode().lower()] += 1
                 named[word[0].decode().lower()] += word.start() in inside
-    return {word: (named[word] / count, count) for word, count in seen.items()}
+    return np.array([seen[word] for word in words]), np.array([named[word] for word in words])
 
 
-def _personhood(inputs: np.ndarray, words: list[str], rows: list[Row]) -> np.ndarray:
-    """Each word is scored by models that never saw it, so that known words look like new ones."""
-    shares = _person_shares(rows)
-    target = np.array([shares.get(word, (0, 0))[0] for word in words])
-    count = np.array([shares.get(word, (0, 0))[1] for word in words])
-    folds = np.arange(len(words)) % 4
-    scores = np.zeros(len(words))
-    for held in range(4):
-        use = (folds != held) & (count > 0)
-        model = MLPRegressor(hidden_layer_sizes=(64,), alpha=0.02, max_iter=12, random_state=0)
-        model.fit(inputs[use], target[use], sample_weight=np.sqrt(np.minimum(count[use], 9)))
+def _personhood(
+    words: _Vocabulary, traits: Traits, seen: np.ndarray, named: np.ndarray
+) -> np.ndarray:
+    """Each word is scored by a model that never saw it, so that known words look like new ones."""
+    has = words.has_vector
+    hints = [np.eye(column.max() + 1, dtype=np.float32)[column[has]] for column in traits[1:]]
+    inputs = np.hstack([words.vectors * 5, *hints])
+    seen, named = seen[has], named[has]
+    folds = np.arange(len(inputs)) % 5
+    scores = np.zeros(len(inputs))
+    for held in range(5):
+        use = (folds != held) & (seen > 0)
+        model = MLPRegressor(hidden_layer_sizes=(96,), alpha=0.1, max_iter=12, random_state=0)
+        model.fit(inputs[use], named[use] / seen[use], np.sqrt(np.minimum(seen[use], 9)))
         scores[folds == held] = model.predict(inputs[folds == held])
-    return scores
+    scores = np.where(seen >= 8, (named + 8 * scores) / (seen + 8), scores)
+    return 1 + np.digitize(scores, [0.05, 0.12, 0.25, 0.4, 0.55, 0.7, 0.85])
 
 
-def build_lexicon(names: Names, rows: list[Row]) -> tuple[dict[str, np.ndarray], np.ndarray]:
-    """The lexicon's arrays, and the levels that each id of traits stands for."""
-    vocab = spacy.load("en_core_web_lg", exclude=["ner", "parser", "tagger", "tok2vec"]).vocab
-    cased: dict[str, int] = {}  # The model lists its keys from most to least common.
-    vector_rows: dict[str, int] = {}
-    for rank, (key, row) in enumerate(vocab.vectors.key2row.items()):
-        for word in _spellings([vocab.strings[key]]):
-            cased.setdefault(word, rank)
-            vector_rows.setdefault(word.lower(), row)
-    english = _ranks(_spellings(wordfreq.top_n_list("en", 100_000)))
-    abroad: dict[str, int] = {}
-    for language in OTHER_LANGUAGES:
-        top = wordfreq.top_n_list(language, 60_000 if language == "de" else 20_000)
-        for word, rank in _ranks(_spellings(top)).items():
-            abroad[word] = min(rank, abroad.get(word, rank))
-    first, last, first_abroad, last_abroad = (
-        _ranks([name.lower() for name in _spellings(listed)]) for listed in vars(names).values()
-    )
-    words = sorted({*vector_rows, *abroad, *first, *last, *first_abroad, *last_abroad})
-
-    def ranks(table: dict[str, int], spell=str) -> np.ndarray:
-        return np.array([table.get(spell(word), 1_000_000) for word in words])
-
-    lower, title, in_english = ranks(cased), ranks(cased, str.title), ranks(english)
-    has_vector = np.array([word in vector_rows for word in words])
-    capital_bias = np.log((lower + 20) / (title + 20))
-    levels = {
-        "capital": np.digitize(capital_bias, [-1.5, -0.6, -0.01, 0.01, 0.8]),
-        "acronym": ranks(cased, str.upper) < np.minimum(lower, title),
-        "english": 3 - np.digitize(in_english, [3000, 15_000, 100_000]),
-        "abroad": 2 - np.digitize(ranks(abroad), [4000, 100_000]),
-        "first": np.maximum(
-            3 - np.digitize(ranks(first), [1000, 6000, 100_000]), 2 * (ranks(first_abroad) < 10**6)
-        ),
-        "last": np.maximum(
-            3 - np.digitize(ranks(last), [2000, 20_000, 100_000]), 2 * (ranks(last_abroad) < 10**6)
-        ),
-    }
-    vectors = vocab.vectors.data[[vector_rows[w] for w in words if w in vector_rows]]
-    vectors /= np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-9
-    hints = np.column_stack([np.eye(6, dtype=np.float32)[level * 1] for level in levels.values()])
-    person = np.zeros(len(words), int)
-    person[has_vector] = 1 + np.digitize(
-        _personhood(
-            np.hstack([vectors * 5, hints[has_vector]]),
-            [w for w in words if w in vector_rows],
-            rows,
-        ),
-        [0.05, 0.12, 0.25, 0.4, 0.55, 0.7, 0.85],
-    )
-
-    classes = np.zeros(len(words), np.uint16)  # 0 leaves it to the word's ending.
+def _classes(words: _Vocabulary, traits: Traits) -> np.ndarray:
+    """Common words have a class each, and others share one with words of like meaning."""
+    classes = np.zeros(len(words.words), np.uint16)  # 0 leaves it to the word's ending.
     clusters = MiniBatchKMeans(_CLUSTERS, random_state=0, batch_size=4096, n_init=1)
-    clusters.fit(vectors[np.minimum(lower, title)[has_vector] < 150_000])
-    classes[has_vector] = ENDINGS + clusters.predict(vectors)
-    own = (in_english < _OWN_CLASS) | (ranks(abroad) < _OWN_CLASS_ABROAD)
-    own &= (person < 6) | (capital_bias < 0)
-    own |= np.isin(words, Path(__file__).with_name("cue_words.txt").read_text().split())
+    clusters.fit(words.vectors[np.minimum(words.lower, words.title)[words.has_vector] < 150_000])
+    classes[words.has_vector] = ENDINGS + clusters.predict(words.vectors)
+    own = (words.english < _OWN_CLASS) | (words.abroad < _OWN_CLASS_ABROAD)
+    own &= (traits.person < 6) | (traits.capital < 3)
+    own |= words.among(set(Path(__file__).with_name("cue_words.txt").read_text().split()))
     classes[own] = ENDINGS + _CLUSTERS + np.arange(own.sum())
+    return classes
 
-    table = np.column_stack([person, *levels.values()])
-    profiles, traits = np.unique(np.vstack([table[:1] * 0, table]), axis=0, return_inverse=True)
-    traits = traits[1:].astype(np.uint16)  # Traits 0 are those of an unknown word.
-    listed = (profiles[:, 5] > 0) | (profiles[:, 6] > 0)
-    namelike = listed | (profiles[:, 0] >= 4) | ~profiles[:, [0, 4]].any(axis=1)
 
-    common = (in_english < 20_000) | (ranks(abroad) < 2500)
-    unlisted = (levels["first"] < 2) & (levels["last"] < 3)
-    everyday = ((in_english < 20_000) & (capital_bias < -0.3)) | (ranks(abroad) < 300) & (
-        person < 7
-    )
-    everyday |= common & ~namelike[traits] & (in_english >= 20_000)
-    plain_lower = everyday | (common & ~namelike[traits])
-    plain_title = (in_english < 8000) & (person <= 2) & unlisted
-    spelled = np.array(words, dtype=object)
+def build_lexicon(names: Names, rows: list[Row]) -> tuple[dict[str, np.ndarray], Traits]:
+    """The lexicon's arrays, and the levels that each id of traits stands for."""
+    words = _Vocabulary(names)
+    traits = _traits(words)
+    seen, named = _sightings(words.words, rows)
+    traits.person[words.has_vector] = _personhood(words, traits, seen, named)
+    terms = words.among(set(_TERMS.split()))
+    traits.person[terms] = traits.ordinary[terms] = 1
+    traits.first[terms] = traits.last[terms] = 0
+    table = np.column_stack(traits)
+    distinct, ids = np.unique(np.vstack([table[:1] * 0, table]), axis=0, return_inverse=True)
+    profiles = Traits(*distinct.T)  # The first is that of an unknown word.
+    possible = np.zeros((len(distinct), LETTERS), bool)
+    possible[:, LOWER], possible[:, UPPER] = profiles.lower_case_names(), ~profiles.never_names()
 
-    def joined(*parts: list[str]) -> np.ndarray:
-        return np.frombuffer(" ".join(word for part in parts for word in part).encode(), np.uint8)
+    namelike = traits.lower_case_names()
+    common = (words.english < 30_000) | (words.abroad < 2500)
+    everyday = common & (traits.ordinary > 0) & (traits.capital <= 2)
+    everyday |= (words.abroad < 300) & (traits.person < 7) | (words.english < 300)
+    everyday |= (traits.abroad == 2) & common & (traits.ordinary_abroad == 1) & ~namelike
+    seldom = (seen >= 12) & (named < 0.04 * seen) & (words.first > 2000)
+    plain_title = (words.english < 20_000) & traits.never_names() | seldom
 
-    hashes = np.array([zlib.crc32(word.encode()) for word in words] + [2**32 - 1], np.uint32)
-    hashes, order = np.unique(hashes, return_index=True)
-    arrays = {
-        "plain": joined(spelled[plain_lower], [word.title() for word in spelled[plain_title]]),
-        "everyday": joined(spelled[everyday]),
-        "hash_steps": np.diff(hashes, prepend=np.uint32(0)),
-        "classes": np.append(classes, np.uint16(0))[order],
-        "traits": np.append(traits, np.uint16(0))[order],
-        "namelike": namelike,
-    }
-    return arrays, profiles
+    def joined(lower: np.ndarray, title: np.ndarray | None = None) -> np.ndarray:
+        spelled = np.array(words.words, dtype=object)
+        chosen = [*spelled[lower], *(() if title is None else map(str.title, spelled[title]))]
+        return np.frombuffer(" ".join(chosen).encode(), np.uint8)
+
+    listed = np.where(traits.first + traits.last > 0, 50_000, _UNRANKED)
+    rank = np.minimum.reduce([words.lower, words.title, words.abroad * 4, listed])
+    return {
+        "plain": joined((common | (words.english < 60_000)) & ~namelike & ~everyday, plain_title),
+        "everyday": joined(everyday),
+        "possible": possible,
+        **_hash_table(words.words, rank, classes=_classes(words, traits), traits=ids[1:]),
+    }, profiles
+
+
+def _hash_table(words: list[str], rank: np.ndarray, **columns: np.ndarray) -> dict[str, np.ndarray]:
+    """Common words go in first. A rare word whose slots are taken is left out."""
+    spelling = Spelling(" ".join(words).encode())
+    first, second = (slots.tolist() for slots in spelling.slots)
+    holders = {0: -1}
+    for word in np.argsort(rank, kind="stable")[:_MOST_WORDS].tolist():
+        if holders.setdefault(first[word], word) != word:
+            holders.setdefault(second[word], word)
+    del holders[0]
+    table = {}
+    for name, column in {"fingerprints": spelling.fingerprints, **columns}.items():
+        table[name] = np.zeros(SLOTS, np.uint16)
+        table[name][list(holders)] = column[list(holders.values())]
+    return table

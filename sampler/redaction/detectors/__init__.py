@@ -3,7 +3,7 @@
 import re2
 
 from sampler.redaction.detectors import addresses, chinese, cues, numbers, shapes
-from sampler.redaction.detectors.detector import Detector
+from sampler.redaction.detectors.detector import RE2_OPTIONS, Detector, linear
 from sampler.redaction.spans import Span
 from sampler.redaction.view import View
 
@@ -20,19 +20,22 @@ class Scanner:
     """One RE2 pass tells which detectors have anything to look at. Mostly, none has."""
 
     def __init__(self) -> None:
-        options = re2.Options()
-        options.encoding = re2.Options.Encoding.LATIN1
-        options.longest_match = options.never_capture = True
-        self._anchors = [re2.compile(d.anchor.encode(), options) for d in _DETECTORS]
-        self._present = re2.Set.SearchSet(options)
+        self._anchors = [linear(detector.anchor) for detector in _DETECTORS]
+        self._present = re2.Set.SearchSet(RE2_OPTIONS)
         for detector in _DETECTORS:
             self._present.Add((detector.hint or detector.anchor).encode())
+        self._long_number = self._present.Add(rb"\d(?:[A-Z ()./-]{0,4}\d){4}")
         self._present.Compile()
 
     def scan(self, view: View) -> list[Span]:
         spans: list[Span] = []
-        for index in sorted(self._present.Match(view.folded) or ()):
-            read = _DETECTORS[index].read
+        present = self._present.Match(view.folded) or ()
+        for index in present:
+            if index == self._long_number:
+                continue
+            _, read, _, long_number = _DETECTORS[index]
+            if long_number and self._long_number not in present:
+                continue
             for anchor in self._anchors[index].finditer(view.folded):
                 spans += read(view, *anchor.span())
         return spans

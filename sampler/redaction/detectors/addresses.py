@@ -46,7 +46,7 @@ _JOINED = any_of(
 _BETWEEN = any_of(r"Stras+e Str\.? Weg Gasse Platz Allee Ring u\. utca utja ut ter rkp\. tee vei")
 _FLAT = r"(?i:apt|apartment|suite|ste)"
 _UNIT_TYPE = rf"(?:{_FLAT}|(?i:unit|flat|floor|room|bldg|building|piso|puerta|app?to|depto))"
-_UNIT = rf"(?:{_UNIT_TYPE}\b\.? ?#?|# ?)(?:\d{{1,5}}-?[A-Za-z]?|[A-Z]-?\d{{0,4}})\b"
+UNIT = rf"(?:{_UNIT_TYPE}\b\.? ?#?|# ?)(?:\d{{1,5}}-?[A-Za-z]?|[A-Z]-?\d{{0,4}})\b"
 _BREAK = r"(?:,? ?\r?\n[ >,]{0,8}|,? {1,2})"
 
 POSTCODE = any_of(
@@ -56,16 +56,17 @@ POSTCODE = any_of(
 STREET_TYPE = pattern(rf"(?i)\b(?:{_AFTER}|{_UNIT_TYPE}|{_COMPASS})\b|(?<=str)as+e\b")
 """The words that are spelled out in one copy of an address and shortened in the next."""
 
-_PLACE = rf"(?!{_UNIT}){_WORD}(?: \(?(?!{_UNIT}){_WORD}\)?){{0,3}}(?![\w'-]|\*{{0,2}}:)"
+_PLACE = rf"(?>(?!{UNIT}){_WORD}(?: \(?(?!{UNIT}|{POSTCODE}){_WORD}\)?){{0,3}})(?!\w|\*{{0,2}}:)"
+_NO_LINK = "(?<! and)(?<! for)(?<! the)(?<! zip)(?<!code)(?<!order)"
 _TAIL = pattern(
-    rf"(?: {_COMPASS}\b(?! [A-Z][a-z]))?(?P<units>(?:\.?{_BREAK}{_UNIT}){{0,3}})"
-    rf"(?P<town>(?:\.(?=,))?(?:{_BREAK}(?:{_PLACE}|[a-z]{{2,3}}(?<!and)(?<!for)(?<!the)(?<=[a-z]{{3}})(?=,|\n| \d{{5}}\b))){{0,4}}?"
+    rf"(?: {_COMPASS}\b(?! [A-Z][a-z]))?(?P<units>(?:\.?{_BREAK}{UNIT}){{0,3}})"
+    rf"(?P<town>(?:\.(?=,))?(?:{_BREAK}(?:{_PLACE}|[a-z]{{3,20}}+(?=,|\n| \d{{5}}\b){_NO_LINK})){{0,4}}?"
     rf"{_BREAK}(?!(?:19|20)\d\d\b(?! ?[A-Z]{{2}}\b)){POSTCODE}(?![\w]|[.,:/-]\d|{UNIT_AFTER})"
-    rf"|(?<=\d)(?:,? (?!I\b|{MONTH}\b){_PLACE}){{1,3}}(?=[.?!\n]|$))?"
+    rf"|(?<=\d)(?:(?:,? |\n )(?!I\b|{MONTH}\b){_PLACE}){{1,3}}(?=[.?!\n]|$))?"
 )
-_UNITS = pattern(_UNIT)
+_UNITS = pattern(UNIT)
 _TOWN_PART = pattern(rf"{POSTCODE}\b|[A-Za-z]+")
-_FIELD_BREAK = pattern(rf"\s*[,\n]\s*|\s+(?={_UNIT})")
+_FIELD_BREAK = pattern(rf"\s*[,\n]\s*|\s+(?={UNIT})")
 
 
 def _with_tail(folded: bytes, start: int, end: int) -> Iterator[Span]:
@@ -88,7 +89,7 @@ def address_parts(folded: bytes, start: int, end: int) -> Iterator[Span]:
         yield Span(*part.span(), "ADDRESS", 10)
 
 
-_FIELD_PART = pattern(rf"{_UNIT}|{POSTCODE}\b|[A-Za-z0-9\x80\x81]+")
+_FIELD_PART = pattern(rf"{UNIT}|{POSTCODE}\b|[A-Za-z0-9\x80\x81]+")
 
 
 def _street(anchor: str, hint: str, skip: str = "", unless: str = "(?!)") -> Detector:
@@ -100,12 +101,9 @@ def _street(anchor: str, hint: str, skip: str = "", unless: str = "(?!)") -> Det
         if not (said := cue(folded, start, end)) or said.end() == end:
             return ()
         start = said.end()
-        if unit := _UNITS.search(folded, start + 1, end):
-            end = start + len(folded[start : unit.start()].rstrip(b" ,>\r\n"))
-        inside_number = folded[max(0, start - 2) : start].strip(b"0123456789") in _JOINERS
-        if (inside_number and folded[start - 2 : start - 1].isdigit()) or folded[
-            start - 1 : start
-        ] == b"$":
+        if cut := _STREET_END.search(folded, start + 1, end):
+            end = cut.start()
+        if _MID_NUMBER.match(folded, start):
             return ()
         found = doubtful(folded, start, end + 8)
         return () if found and found.start() < end else _with_tail(folded, start, end)
@@ -113,10 +111,13 @@ def _street(anchor: str, hint: str, skip: str = "", unless: str = "(?!)") -> Det
     return Detector(anchor, read, hint)
 
 
-_JOINERS = (b".", b":")
+_STREET_END = pattern(
+    rf"[\s,>]+{UNIT}|,\s+\d{{4,5}} [A-Z]|[,\n](?=[\sA-Za-z,.]+ [A-Z]{{2}} \d{{5}}$)(?<!Box)(?!\s*[AFD]PO)"
+)
+_MID_NUMBER = pattern(r"(?<=\d[.:])|(?<=\$)")
 _NOT_A_NAME = (
     r"\b(?:[AP]M|[GT]B|USB|Hard|Flash|Google|Wheel|Supreme|The|In|On|At|To|For|And|Of|Best)\b"
-    r"|\bDr\.? (?!Apt|Suite|Ste|Unit)[A-Z][a-z]"
+    r"|\b(?:19|20)\d\d Wall |\bDr\.? (?!Apt|Suite|Ste|Unit)[A-Z][a-z]"
 )
 _SMALL_WORDS = (
     r"\b"
@@ -179,6 +180,12 @@ DETECTORS = [
         rf"{_BREAK}{_FLAT}\.? #?\d+[A-Za-z]?\b".replace(r"\S+", r"[\w.'/-]+"),
         rf"\b{_FLAT}\.? #?\d",
         unless=r"\b(?:the|an?|at|to|in|is|and|for|my|your|tests?|Creative|Office|Test) ",
+    ),
+    _street(
+        rf"\b(?:{_PHRASE} {_NUMBER}, \d{{4,5}} [A-Z][a-z]"
+        rf"|{_NUMBERS}{_PHRASE}\.?(?:, |\n){_PHRASE},? [A-Z]{{2}} \d{{5}}\b)",
+        r"\d, \d{4,5} [A-Z]| [A-Z]{2} \d{5}",
+        unless=_NOT_DATE,
     ),
     _street(r"\b(?:[Aa]pt\.?|Apartment) #?\d+[A-Za-z]?\b", r"\b(?:[Aa]pt\.?|Apartment) #?\d"),
     _street(

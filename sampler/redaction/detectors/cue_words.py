@@ -11,7 +11,7 @@ NUMBER = any_of("numbers? nummer numero num nbr no nr id identifier identificati
 PHONE = """
     phone telephone tel cell cellphone mobile mob fax landline whatsapp sms msisdn hotline
     contact_(?:number|no) callback telefon telefono telefone telefoon handy mobil rufnummer movil
-    celular cellulare portable
+    celular cellulare (?:mon|de)_portable
 """
 PHONE_VERB = """
     call(?:ed|ing)? text ring dial reach(?:ed|able)? contact(?:ed)? messages? my_number
@@ -43,7 +43,7 @@ OWNER = """
 """With a word for "number" after it, each of these announces an account."""
 ACCOUNT = """
     mrn medical_record health_plan routing aba sort_code bban bsb imei imsi vin npi medicare
-    medicaid licen[sc]e_plate number_plate frequent_flyer my_id id_(?:number|no) kennzeichen
+    medicaid licen[sc]e_plate number_plate frequent_flyer (?:my|your|his|her|with)_id id_(?:number|no) kennzeichen
     identification_number matricul[ae] numero_(?:de_|di_|d')?(?:cuenta|cliente?|compte|conto?a?)
     numero_(?:de_|d')?(?:socio|poliza|paciente|empleado|dossier|contrat|adherent|abonne)
 """
@@ -59,7 +59,7 @@ PASSWORD = """
 """
 KEY = """
     (?:api|access|secret|private|account|licen[sc]e|auth|encryption|signing|subscription)_key
-    secret token credentials? cookie authorization sig signature pass pw
+    secret_access_key secret token credentials? cookie authorization sig signature pass pw
     (?:j|php)sess(?:ion)?id
 """
 USERNAME = """

@@ -4,9 +4,10 @@ import re
 from collections.abc import Callable, Iterable
 
 from sampler.redaction.detectors import cue_words as words
-from sampler.redaction.detectors.addresses import POSTCODE, address_parts
+from sampler.redaction.detectors.addresses import POSTCODE, UNIT, address_parts
 from sampler.redaction.detectors.detector import (
     DATE,
+    MONTH,
     NUMERIC_DATE,
     UNIT_AFTER,
     Detector,
@@ -40,6 +41,11 @@ def cue(cues: str, then: str, reading: Reading, suffix: str = "") -> Detector:
     return Detector(anchor, read)
 
 
+def number_cue(cues: str, then: str, kind: Kind, least: int, most: int = 64) -> Detector:
+    """For values of five digits or more."""
+    return cue(cues, then, masked_if(kind, _digits(least, most)))._replace(long_number=True)
+
+
 def masked_if(kind: Kind, check: Callable[[bytes], object] = bool) -> Reading:
     def read(match: re.Match[bytes], doubt: int) -> Iterable[Span]:
         return [Span(*match.span("value"), kind, doubt)] if check(match["value"]) else []
@@ -57,12 +63,16 @@ _CLOSE = rf"{_ASIDE}[\"'*`\]_]{{0,3}}"
 _NEXT_LINE = r"\r?\n\s{0,12}+(?:[-*] )?"
 _ASSIGN = rf"{_CLOSE}[ \t]{{0,40}}+(?::=?|=>?|\||>)[*_]{{0,2}}[ \t]{{0,40}}+(?:{_NEXT_LINE})?\[?"
 _OPEN = r"[*`]{0,2}[\"']?"
-_LINKED = (
+_LINKS = (
     rf"{_ASIDE}(?:(?<![a-z]{{4}})\.|[?*]{{1,2}}\s{{1,2}})?"
-    rf"(?:{_ASSIGN}|[ ,_#\"'*`(-]|(?i:(?:no|nr)\.|n\x82|{words.LINK}(?![A-Za-z]|-?\d\w*[A-Za-z])))"
+    rf"(?>{_ASSIGN}|[ ,_#\"'*`(-]|(?i:(?:no|nr)\.|n\x82|{words.LINK}(?![A-Za-z]|-?\d\w*[A-Za-z])))"
     r"{0,14}?"
 )
-_LOOSE = rf"(?:,? (?!(?i:{words.OTHER_SUBJECT})\b)[A-Za-z'\x02]{{1,20}}+){{0,6}}?{_LINKED}"
+_LINKED = rf"(?=[^\d\x01]{{0,120}}+\d){_LINKS}"  # Most cue words have no number near them.
+_LOOSE = (
+    rf"(?=[^\d\x01]{{0,120}}+\d)"
+    rf"(?:,? (?!(?i:{words.OTHER_SUBJECT})\b)[A-Za-z'\x02]{{1,20}}+){{0,6}}?{_LINKS}"
+)
 _IS = r"(?i:is|was|to|as|ist|lautet|es|est|e)"
 _STATED = rf"{_CLOSE}(?:(?: [A-Za-z']{{1,20}}){{0,6}}? {_IS}\b:?|,)? "
 
@@ -75,9 +85,9 @@ _NOT_AMOUNT = (
 _CODE = (
     rf"{_EDGE}{_NOT_AMOUNT}(?P<value>"
     r"(?:[A-Z]{1,4}[ -](?<!ID )(?<!IS )(?<!NO ))?(?=[A-Z]{0,6}\d)[A-Z0-9]{1,7}"
-    r"(?:[ ./-](?:(?=[A-Z]{0,6}\d)[A-Z0-9]{1,8}|[A-Z]{1,4}(?= \d))){1,8}(?: [A-HJ-Z](?![\w']))?"
+    r"(?:[ ./-](?:(?=[A-Z]{0,6}\d)[A-Z0-9]{1,12}|[A-Z]{1,4}(?= \d))){1,8}(?: [A-HJ-Z](?![\w']))?"
     r"(?![-/_]\w)"
-    rf"|[A-Za-z0-9]{{1,64}}+(?:[-./_][A-Za-z0-9]{{1,32}}+){{0,8}}+){_WHOLE}(?<![a-z]{{2}}\b(?<!\S{{8}}))"
+    rf"|(?:[A-Z]{{2,3}} (?<!ID )(?<!IS )(?<!NO ))?[A-Za-z0-9]{{1,64}}+(?:[-./_][A-Za-z0-9]{{1,32}}+){{0,8}}+){_WHOLE}"
 )
 _HAS_DIGIT = r"(?=(?:[A-Z]{1,4} )?[\w./-]{0,40}?\d)"
 _ID = _HAS_DIGIT + _CODE
@@ -85,6 +95,7 @@ _PHONE = (
     rf"{_EDGE}{_NOT_AMOUNT}(?P<value>\+?(?:\(\+?\d{{1,5}}\)[ .-]?)?\d"
     rf"(?:(?:[ ./-]| [/-] )?(?:\(\d{{1,4}}\) ?)?\d){{4,17}}{EXTENSION}?){_WHOLE}(?!-\w*\d)"
 )
+_CARD = rf"{_EDGE}(?P<value>\d(?:[ -]?\d){{11,18}}){_WHOLE}"
 _QUOTED = (
     r"(?:(?<=\")(?![\s,:\]}\[{])[^\"\n\x01\x02]{1,200}+(?=\"|$)"
     r"|(?<=')(?![\s,:\]}\[{])[^\"'\n\x01\x02]{1,200}+(?='|$))"
@@ -95,6 +106,8 @@ _TOKEN = (
 )
 _NAME_WORD = r"(?:[A-Z][A-Za-z'-]{0,30}+|[\x80\x81]{1,20}+)"
 _NAME = rf"{_NAME_WORD}(?:(?:(?<= [A-Z])\.)? (?:(?:van|von|de|der|del|da|la|bin) ){{0,2}}{_NAME_WORD}(?![:\w])){{0,3}}"
+
+_STREET_NAME = rf"{_NAME_WORD}(?: {_NAME_WORD}){{1,3}}"
 
 _NOTHING = pattern(
     r"(?i)(?:\W*|x+|(?:your|my|the|enter)[ _-].*|"
@@ -136,7 +149,7 @@ def _is_key(value: bytes) -> bool:
     )
 
 
-_WORDS = pattern(r"(?:[A-Z]?[a-z]++[ _/.,'!-]*+)+|[A-Z]+-[a-z]+|https?:.*|[\d,.:TZ+-]+")
+_WORDS = pattern(r"(?:[A-Z]?[a-z]++[ _/.,'!-]*+)+|<.*>|[A-Z]+-[a-z]+|https?:.*|[\d,.:TZ+-]+")
 
 
 def _username(match: re.Match[bytes], doubt: int) -> Iterable[Span]:
@@ -174,21 +187,13 @@ def _is_account(value: bytes) -> bool:
     return len(value) >= 5 and _digits(3)(value) or len(value) >= 8
 
 
-def _is_long_number(value: bytes) -> bool:
-    return _digits(5)(value) and not (value.isdigit() and value.endswith(b"000"))
-
-
 _EITHER_GAP = f"(?:{_ASSIGN}|{_STATED}){_OPEN}"
 
 DETECTORS = [
-    cue(words.PHONE, _LOOSE + _PHONE, masked_if("PHONE", _digits(7, 20))),
-    cue(words.PHONE_VERB, _LOOSE + _PHONE, masked_if("PHONE", _digits(7, 15))),
-    cue(
-        words.CARD,
-        rf"(?:\. (?=Number))?(?:Number)?{_LOOSE}{_EDGE}(?P<value>\d(?:[ -]?\d){{11,18}}){_WHOLE}",
-        masked_if("CARD"),
-    ),
-    cue(words.IBAN, _LOOSE + _ID, masked_if("IBAN", _digits(8))),
+    number_cue(words.PHONE, _LOOSE + _PHONE, "PHONE", 7, 20),
+    number_cue(words.PHONE_VERB, _LOOSE + _PHONE, "PHONE", 7, 15),
+    number_cue(words.CARD, rf"(?:\. Number)?{_LOOSE}{_CARD}", "CARD", 12),
+    number_cue(words.IBAN, _LOOSE + _ID, "IBAN", 8),
     cue(
         words.NATIONAL_ID,
         _LOOSE + _ID,
@@ -196,7 +201,7 @@ DETECTORS = [
     ),
     cue(words.OWNER, _LOOSE + _ID, masked_if("ACCOUNT", _is_account), suffix=words.NUMBER),
     cue(words.ACCOUNT, _LOOSE + _ID, masked_if("ACCOUNT", _is_account)),
-    cue(words.HOLDER, _LINKED + _ID, masked_if("ACCOUNT", _is_long_number)),
+    number_cue(words.HOLDER, rf"{_LINKED}(?!\d*000\b){_ID}", "ACCOUNT", 5),
     cue(
         words.PIN,
         rf"(?:{_LINKED}|{_STATED}{_OPEN}){_EDGE}(?P<value>\d{{3,8}}){_WHOLE}(?![-/]\d)",
@@ -214,8 +219,13 @@ DETECTORS = [
         _username,
     ),
     cue(
+        "user",
+        r"(?:[ =]|: )['\"]?(?P<value>[a-z]{3,30}[._]?\d{2,6}|[a-z]+\.[a-z]+(?=['\"]))(?![\w@(]|\.\w)",
+        masked_if("USERNAME"),
+    ),
+    cue(
         words.BIRTH,
-        rf"{_LOOSE}{_EDGE}(?P<value>{DATE}|(?:19|20)\d{{6}})(?!\d)",
+        rf"{_LOOSE}{_EDGE}(?P<value>{DATE}(?!\d)|{MONTH}[/ ](?:19|20)?\d\d|(?:19|20)\d{{6}})(?!\d)",
         masked_if("DOB"),
     ),
     cue(
@@ -229,7 +239,11 @@ DETECTORS = [
         rf"{_LINKED}{_EDGE}(?P<value>{POSTCODE}|\d{{3,4}}){_WHOLE}",
         masked_if("ADDRESS"),
     ),
-    cue(words.STREET_FIELD, rf"{_ASSIGN}[\"'](?P<value>{_QUOTED})", _street),
+    cue(
+        words.STREET_FIELD,
+        rf"{_ASSIGN}{_OPEN}(?P<value>{_QUOTED}|{UNIT}|(?:\d{{1,5}}|{_STREET_NAME})(?= *(?:[,\r\n|<]|$)))",
+        _street,
+    ),
     cue(
         words.POSITION,
         rf"{_LINKED}(?P<value>-?\d\d?\.\d{{3,15}}, ?-?\d{{1,3}}\.\d{{3,15}})",

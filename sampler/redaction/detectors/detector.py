@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Callable, Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+import re2
 
 from sampler.redaction.spans import Span
 from sampler.redaction.view import View
@@ -15,10 +17,22 @@ class Detector(NamedTuple):
     """Gives the spans at one match of the anchor, and looks only a bounded way beyond it."""
     hint: str | None = None
     """A simpler pattern that is present wherever the anchor is."""
+    long_number: bool = False
+    """It finds nothing in a text without five digits close together."""
 
 
 def pattern(source: str) -> re.Pattern[bytes]:
     return re.compile(source.encode())
+
+
+RE2_OPTIONS = re2.Options()
+RE2_OPTIONS.encoding = re2.Options.Encoding.LATIN1
+RE2_OPTIONS.log_errors = False
+RE2_OPTIONS.longest_match = RE2_OPTIONS.never_capture = True
+
+
+def linear(source: str) -> Any:
+    return re2.compile(source.encode(), RE2_OPTIONS)
 
 
 def any_of(words: str) -> str:
@@ -46,9 +60,8 @@ MONTHS = [
 ]
 MONTH = f"(?i:{'|'.join(MONTHS)})"
 _DAY = r"[0-3]?\d(?:st|nd|rd|th|er|\.)?"
-NUMERIC_DATE = (
-    r"(?:(?:19|20)\d\d[-/.][01]?\d[-/.][0-3]?\d|[0-3]?\d[-/.][0-3]?\d[-/.](?:19|20)?\d\d)"
-)
+_DAY_NUMBER = r"(?:[0-2]?\d|3[01])"
+NUMERIC_DATE = rf"(?:(?:19|20)\d\d[-/.][01]?\d[-/.][0-3]?\d|{_DAY_NUMBER}[-/.]{_DAY_NUMBER}[-/.](?:19|20)?\d\d)"
 DATE = (
     rf"(?:{NUMERIC_DATE}|\d{{4}} ?\x80[01]?\d\x80[0-3]?\d\x80"
     rf"|{_DAY}[ -]?(?:of |de )?{MONTH}\b\.?(?:,?[ -](?:de )?(?:\d{{4}}|\d\d\b))?"

@@ -81,8 +81,8 @@ _LAYOUTS: list[tuple[Kind, str, Callable[[bytes, bytes], bool]]] = [
         "PHONE",
         any_of(
             r"""(?:1[\s.-])?\d{3}(?:-\d{3}-|\.\d{3}\.|\s\d{3}-)\d{4}
-            (?:1\s)?[2-9]\d\d\s\d{3}\s\d{4}(?!\s\d)
-            (?:1[\s-]?)?\(\d{2,5}\)[\s-]?\d{2,5}(?:[\s.-]?\d{2,4}){1,3}
+            (?<!\d\s)(?:1\s)?[2-9]\d\d\s\d{3}\s(?!\d000)\d{4}(?!\s\d)
+            (?:1[\s-]?)?\((?!19\d\d\)|20\d\d\))\d{2,5}\)[\s-]?\d{2,5}(?:[\s.-]?\d{2,4}){1,3}
             0[1-9]\d?(?:[\s.-]\d\d){4} 0[1-9]\d{0,3}(?:[\s/-]|\s/\s)\d{2,8}(?:[\s-]\d{2,6}){0,3}
             1[3-9]\d[\s-]\d{4}[\s-]\d{4} (?<=\x80)1[3-9]\d{9} 07\d{9}
             [6-9]\d\d(?:\s\d\d){3} [67]\d\d\s\d{3}\s(?!000)\d{3}(?!\s\d) [6-9]\d{4}\s\d{5}"""
@@ -120,4 +120,14 @@ def _read(view: View, start: int, end: int) -> Iterator[Span]:
                 yield Span(*match.span(), kind, doubt)
 
 
-DETECTORS = [Detector(r"(?:\(?\+ ?|\(|[XYZ]-?)?\d(?:[ ()./-]{0,3}\d){6,}", _read)]
+_MARKS = r"[ ()./-]{1,3}"
+# Seven digits or more. With nothing between them, only a few lengths or a letter can match above.
+_GROUPED = [rf"\d{{{n}}}{_MARKS}\d(?:(?:{_MARKS})?\d){{{6 - n},}}" for n in range(1, 7)]
+_UNBROKEN = [r"\d{11}\d*", r"\d{7,}(?:[ (-]{0,2}[A-Za-z])", r"\+ ?\d{8}", rf"\d{{7,}}{_MARKS}\d"]
+DETECTORS = [
+    Detector(
+        rf"(?:\(?\+ ?|\(|[XYZ]-?)?(?:{'|'.join(_GROUPED + _UNBROKEN)})(?:(?:{_MARKS})?\d)*",
+        _read,
+        r"\d(?:[ ()./-]{0,3}\d){6}",
+    )
+]

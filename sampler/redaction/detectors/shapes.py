@@ -38,15 +38,18 @@ _DOT = r"(?: ?[(\[{<] ?(?i:dot|punkt|punto|point|\.) ?[)\]}>] ?| (?i:dot|punkt|p
 _SAID_AT = " (?i:at|arroba|arobase) "
 _TOP_LEVEL = any_of("com org net edu gov io co uk de fr es it nl ca au in info me us ch eu")
 _PROVIDER = any_of("gmail yahoo hotmail outlook icloud proton protonmail aol gmx")
+_URL_LOGIN = pattern(r"://[\w.%+-]*:[^\s\"'/]*$")
 _FILE = pattern(r"(?:@\dx\.(?:png|jpe?g|gif|webp|svg)|\.(?:service|socket|js|tgz))$")
 
 
 def _is_email(folded: bytes, start: int, end: int) -> bool:
-    return not folded.startswith(b"git@", start) and not preceded_by(_FILE, folded, end, 9)
+    if folded.startswith(b"git@", start) or preceded_by(_FILE, folded, end, 9):
+        return False
+    return not preceded_by(_URL_LOGIN, folded, start, 80)  # There it is a password and a host.
 
 
 _VERSION = pattern(
-    r"(?i)(?:\b(?:version|ver|v|release|build|firmware|section|oid)\W{0,4}|==|\w\.)$"
+    r"(?i)(?:\b(?:version|ver|v|release|build|firmware|section|oid)\W{0,4}|==|\w\.|(?-i:[A-Z][A-Za-z]+/))$"
 )
 _MORE_PARTS = pattern(r"\.\d")
 
@@ -159,7 +162,7 @@ DETECTORS = [
     _part(
         "USERNAME",
         r"\B@\w[\w.]*",
-        rf"@(?!{_CODE_WORDS}\b|\d+(?:[ap]m|x|k)?\b)(\w{{2,32}}+(?:\.\w{{1,32}}+)?+)(?![(/]|\.\w|-\w+/)",
+        rf"(?<!\x01)@(?!{_CODE_WORDS}\b|\d+(?:[ap]m|x|k)?\b)(\w{{2,32}}+(?:\.\w{{1,32}}+)?+)(?![(/]|\.\w|-\w+/|:\d)",
         r"\B@\w",
     ),
     _part(
