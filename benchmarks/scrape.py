@@ -17,7 +17,7 @@ from prometheus_client import generate_latest
 from prometheus_client.parser import text_string_to_metric_families
 
 from exporters.metrics.metrics import Health, Metrics
-from exporters.totals import SliceCap, by_slice, total
+from exporters.totals import SliceCap, by_slice
 from sampler.interaction import Interaction, ModelCall
 from scorers.score import Score, Scored
 
@@ -60,8 +60,7 @@ def feed(metrics: Metrics, slices: int, sample_rate: float) -> float:
     chance, times = random.Random(0), []
     for _ in range(9):
         batch = [interaction(chance, slices, sample_rate) for _ in range(BATCH)]
-        groups = by_slice(batch, SliceCap(slices), 0)
-        totals = {slice_: total(members) for slice_, members in groups.items()}
+        groups, totals = by_slice(batch, SliceCap(slices), 0)
         times.append(cpu_seconds(partial(metrics.observe, groups, totals)))
     return median(times) / BATCH * 1e6
 

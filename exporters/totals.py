@@ -50,19 +50,33 @@ class SliceCap:
         return idle
 
 
-def by_slice(batch: Sequence[Scored], cap: SliceCap, now: float) -> dict[Slice, list[Scored]]:
+def by_slice(
+    batch: Sequence[Scored], cap: SliceCap, now: float
+) -> tuple[dict[Slice, list[Scored]], dict[Slice, Totals]]:
+    """Each slice's members and totals. Those that share all their slices are summed only once."""
     alike: dict[tuple[Slice, ...], list[Scored]] = defaultdict(list)
     for scored in batch:
         alike[tuple(scored.interaction.slices.items())].append(scored)
     groups: dict[Slice, list[Scored]] = defaultdict(list)
+    totals: dict[Slice, Totals] = defaultdict(_no_totals)
     for slices, members in alike.items():
+        shared = _total(members).items()
         for each in cap.slices(dict(slices), now):
             groups[each] += members
-    return groups
+            for verdict, (count, weight, weighted_sum) in shared:
+                sums = totals[each][verdict]
+                sums[0] += count
+                sums[1] += weight
+                sums[2] += weighted_sum
+    return groups, totals
 
 
-def total(members: Sequence[Scored]) -> Totals:
-    totals: Totals = defaultdict(lambda: [0, 0.0, 0.0])
+def _no_totals() -> Totals:
+    return defaultdict(lambda: [0, 0.0, 0.0])
+
+
+def _total(members: Sequence[Scored]) -> Totals:
+    totals = _no_totals()
     for scored in members:
         for name, score in scored.scores.items():
             sums = totals[name, score.version, score.outcome]

@@ -15,7 +15,7 @@ from exporters.store.counts import Counts
 from exporters.store.interactions import without_text
 from exporters.store.records import Closed
 from exporters.store.store import Store
-from exporters.totals import Slice, SliceCap, Totals, by_slice, total
+from exporters.totals import Slice, SliceCap, Totals, by_slice
 from scorers.score import Scored
 from sidescore.alerting import Alerting
 from sidescore.config import Config
@@ -43,8 +43,7 @@ class Hub:
         """Store live traffic, and return its interactions. If this raises, nothing was counted."""
         scored = [closed.scored for closed in batch if closed.scored]
         self.alerting.watch.label([each.interaction for each in scored])
-        groups = by_slice(scored, self._cap, now)
-        totals = {slice_: total(members) for slice_, members in groups.items()}
+        groups, totals = by_slice(scored, self._cap, now)
         self._store(batch, {int(now - now % _HOUR): totals}, now, arrival=now)
         self.metrics.observe(groups, totals)
         if self.events:
@@ -65,10 +64,7 @@ class Hub:
         by_hour: dict[int, list[Scored]] = defaultdict(list)
         for scored in filter(None, (closed.scored for closed in new.values())):
             by_hour[int(scored.interaction.time // _HOUR * _HOUR)].append(scored)
-        hours = {
-            hour: {key: total(each) for key, each in by_slice(members, self._cap, now).items()}
-            for hour, members in by_hour.items()
-        }
+        hours = {hour: by_slice(each, self._cap, now)[1] for hour, each in by_hour.items()}
         if new:
             self._store(list(new.values()), hours, now, arrival=self.counts.last_arrival)
         return sum(map(len, by_hour.values()))

@@ -9,14 +9,16 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from typing import Any
 
-from sampler.conventions.values import dig, structure, unflatten, word
+from sampler.conventions.responses import COUNTS
+from sampler.conventions.values import dig_first, structure, unflatten, word
 from sampler.conventions.vocabulary import Field, Vocabulary
 
 
 @dataclass(frozen=True, slots=True)
 class Source:
     key: str
-    path: tuple[str, ...] = ()
+    paths: tuple[tuple[str, ...], ...] = ()
+    """Into the JSON that the attribute holds, to try in turn."""
     members: tuple[str, ...] = ()
     """The attributes under `key`, where it is the prefix of an indexed list."""
 
@@ -26,7 +28,7 @@ def locate(patterns: Sequence[str], keys: Sequence[str]) -> list[Source]:
     found = []
     for pattern in patterns:
         name, _, inside = pattern.partition("#")
-        path = tuple(inside.split(".")) if inside else ()
+        path = tuple(tuple(each.split(".")) for each in inside.split("|")) if inside else ()
         if name.endswith(".N"):
             prefix = name[:-1]
             members = [k for k in keys if k.startswith(prefix) and k[len(prefix) :][:1].isdecimal()]
@@ -60,6 +62,7 @@ class Layout:
                 if sources := locate(patterns, keys):
                     self.fields.setdefault(field, []).extend(sources)
         located = ((name, locate(patterns, keys)) for name, patterns in slices.items())
+        self.counts = [(f, self.fields[f]) for f in COUNTS if f in self.fields]
         self.slices = [(name, sources) for name, sources in located if sources]
 
 
@@ -80,11 +83,13 @@ class Fields:
         if source.members:
             start = len(source.key)
             return unflatten((k[start:], self._unwrap(self._attributes[k])) for k in source.members)
-        if not source.path:
+        if not source.paths:
             return self._unwrap(self._attributes[source.key])
         if source.key not in self._parsed:
             self._parsed[source.key] = structure(self._unwrap(self._attributes[source.key]))[0]
-        return dig(self._parsed[source.key], source.path)
+        if not isinstance(parsed := self._parsed[source.key], list | dict):
+            return parsed if source.paths == (("0",),) else None
+        return dig_first(parsed, source.paths)
 
     def first(self, field: Field) -> Any:
         sources = self.layout.fields.get(field)
@@ -92,7 +97,10 @@ class Fields:
 
     def first_of(self, sources: Sequence[Source]) -> Any:
         for source in sources:
-            value = self.read(source)
+            if source.paths or source.members:
+                value = self.read(source)
+            else:
+                value = self._unwrap(self._attributes[source.key])
             if value is not None and value != "":
                 return value
         return None

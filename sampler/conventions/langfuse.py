@@ -1,6 +1,6 @@
 """Langfuse's SDK."""
 
-from sampler.conventions.responses import finish_reason_paths
+from sampler.conventions.responses import FINISH_REASON_PATHS
 from sampler.conventions.vocabulary import Vocabulary
 from sampler.step import Kind
 
@@ -27,7 +27,7 @@ VOCABULARY = Vocabulary(
         "finish_reason": [
             f"{_OBSERVATION}.metadata.finish_reason",
             f"{_OBSERVATION}.metadata.incomplete_details#reason",
-            *finish_reason_paths(f"{_OBSERVATION}.output"),
+            f"{_OBSERVATION}.output#{FINISH_REASON_PATHS}",
         ],
         "first_chunk_time": [f"{_OBSERVATION}.completion_start_time"],
         "usage": [f"{_OBSERVATION}.usage_details"],

@@ -1,6 +1,6 @@
 """LangSmith's OpenTelemetry export."""
 
-from sampler.conventions.responses import finish_reason_paths
+from sampler.conventions.responses import FINISH_REASON_PATHS
 from sampler.conventions.vocabulary import Vocabulary
 from sampler.step import Kind
 
@@ -18,7 +18,7 @@ VOCABULARY = Vocabulary(
         "input": ["gen_ai.prompt"],
         "output": ["gen_ai.completion"],
         "provider": ["langsmith.metadata.ls_provider"],
-        "finish_reason": finish_reason_paths("gen_ai.completion"),
+        "finish_reason": [f"gen_ai.completion#{FINISH_REASON_PATHS}"],
         "usage": ["langsmith.metadata.usage_metadata", "gen_ai.completion#usage_metadata"],
     },
 )

@@ -1,6 +1,6 @@
 """MLflow Tracing."""
 
-from sampler.conventions.responses import finish_reason_paths
+from sampler.conventions.responses import FINISH_REASON_PATHS
 from sampler.conventions.vocabulary import Vocabulary
 from sampler.step import Kind
 
@@ -22,7 +22,7 @@ VOCABULARY = Vocabulary(
         "tool_definitions": ["mlflow.chat.tools"],
         "model": ["mlflow.llm.model", "mlflow.spanInputs#model"],
         "provider": ["mlflow.llm.provider"],
-        "finish_reason": finish_reason_paths("mlflow.spanOutputs"),
+        "finish_reason": [f"mlflow.spanOutputs#{FINISH_REASON_PATHS}"],
         "usage": ["mlflow.spanOutputs#usage", "mlflow.chat.tokenUsage"],
     },
 )

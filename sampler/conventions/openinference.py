@@ -1,6 +1,6 @@
 """OpenInference, the vocabulary of Arize Phoenix."""
 
-from sampler.conventions.responses import finish_reason_paths
+from sampler.conventions.responses import FINISH_REASON_PATHS
 from sampler.conventions.vocabulary import Vocabulary
 from sampler.step import Kind
 
@@ -21,7 +21,7 @@ VOCABULARY = Vocabulary(
         "tool_definitions": ["llm.tools.N"],
         "model": ["llm.model_name", "llm.invocation_parameters#model"],
         "provider": ["llm.provider", "llm.system"],
-        "finish_reason": ["llm.finish_reason", *finish_reason_paths("output.value")],
+        "finish_reason": ["llm.finish_reason", f"output.value#{FINISH_REASON_PATHS}"],
         "usage": ["output.value#usage"],
         "input_tokens": ["llm.token_count.prompt"],
         "output_tokens": ["llm.token_count.completion"],

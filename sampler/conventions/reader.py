@@ -77,8 +77,8 @@ def _kind(span: Span, fields: Fields) -> Kind:
 
 
 def _slices(fields: Fields) -> dict[str, str]:
-    found = ((name, word(fields.first_of(sources))) for name, sources in fields.layout.slices)
-    return {name: value for name, value in found if value}
+    slices = fields.layout.slices
+    return {name: value for name, sources in slices if (value := word(fields.first_of(sources)))}
 
 
 def _is_internal(fields: Fields) -> bool:

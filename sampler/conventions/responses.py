@@ -17,8 +17,8 @@ def finish_reason(said: str | None) -> str | None:
     return said and _MEANINGS.get(said.lower(), said.lower())
 
 
-def finish_reason_paths(attribute: str) -> list[str]:
-    paths = [
+FINISH_REASON_PATHS = "|".join(
+    [
         "choices.0.finish_reason",
         "stop_reason",
         "incomplete_details.reason",
@@ -26,8 +26,7 @@ def finish_reason_paths(attribute: str) -> list[str]:
         f"{_LANGCHAIN}.message.kwargs.response_metadata.stop_reason",
         "candidates.0.finish_reason",
     ]
-    return [f"{attribute}#{path}" for path in paths]
-
+)
 
 COUNTS: dict[Field, list[str]] = {
     "input_tokens": ["input_tokens", "prompt_tokens", "input", "prompt_token_count"],

@@ -2,33 +2,28 @@
 
 from sampler.conventions.fields import Fields
 from sampler.conventions.responses import COUNTS
-from sampler.conventions.values import amount, dig, structure
+from sampler.conventions.values import amount, dig_first, structure
+from sampler.conventions.vocabulary import Field
 from sampler.interaction import ModelCall
 
 _PATHS = {field: [path.split(".") for path in paths] for field, paths in COUNTS.items()}
 
 
 def read_usage(fields: Fields, scope: str) -> ModelCall:
-    counts = {
-        field: count
-        for field in COUNTS
-        if field in fields.layout.fields and (count := amount(fields.first(field))) is not None
-    }
+    counts: dict[Field, int | None] = dict.fromkeys(COUNTS)
+    for field, sources in fields.layout.counts:
+        counts[field] = _count(fields.first_of(sources))
     # OpenLIT passes Anthropic's counts on as they are.
     cache_apart = "openlit" in scope and "anthropic" in scope
-    if "cached_tokens" not in counts and isinstance(
-        raw := structure(fields.first("usage"))[0], dict
-    ):
-        if "input_tokens" not in counts:
+    raw = structure(fields.first("usage"))[0] if counts["cached_tokens"] is None else None
+    if isinstance(raw, dict):
+        if counts["input_tokens"] is None:
             cache_apart = "cache_read_input_tokens" in raw and "total_tokens" not in raw
         for field, paths in _PATHS.items():
-            found = (amount(dig(raw, path)) for path in paths)
-            if (count := next((n for n in found if n is not None), None)) is not None:
-                counts.setdefault(field, count)
+            if counts[field] is None:
+                counts[field] = _count(dig_first(raw, paths))
 
-    given_in, given_out, cached, written, reasoning, total = (
-        int(counts[field]) if field in counts else None for field in COUNTS
-    )
+    given_in, given_out, cached, written, reasoning, total = counts.values()
     if given_in is not None and given_out is not None:
         cache, thought = (cached or 0) + (written or 0), reasoning or 0
         # What the total has beyond input and output shows which parts they leave out.
@@ -40,6 +35,10 @@ def read_usage(fields: Fields, scope: str) -> ModelCall:
         elif _counts_reasoning_twice(fields, scope) and given_out >= 2 * thought:
             given_out -= thought
     return ModelCall(None, None, given_in, cached, written, given_out, reasoning)
+
+
+def _count(value: object) -> int | None:
+    return None if (number := amount(value)) is None else int(number)
 
 
 def _counts_reasoning_twice(fields: Fields, scope: str) -> bool:

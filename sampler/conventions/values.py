@@ -46,6 +46,10 @@ def dig(value: Any, path: Sequence[str]) -> Any:
     return value
 
 
+def dig_first(value: Any, paths: Iterable[Sequence[str]]) -> Any:
+    return next((found for path in paths if (found := dig(value, path)) is not None), None)
+
+
 def unflatten(attributes: Iterable[tuple[str, Any]]) -> Any:
     """Turn `0.message.role` and its like back into lists and objects."""
     tree: dict[str, Any] = {}

@@ -4,7 +4,7 @@ A source is an attribute's name, with three extensions:
 
     llm.input_messages.N        the list that is spread over the attributes under this prefix
     llm.*.usage                 whichever attribute matches
-    output.value#usage.total    a path into the JSON that the attribute holds
+    output.value#a.0.b|c        paths into the JSON that the attribute holds, to try in turn
 """
 
 from collections.abc import Mapping, Sequence

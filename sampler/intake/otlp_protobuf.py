@@ -128,7 +128,11 @@ def _text(value: str | bytes) -> str:
 
 
 def _unwrap(attribute: Any) -> Any:
-    return _plain(attribute.value) if type(attribute) is _KeyValue else attribute
+    if type(attribute) is not _KeyValue:
+        return attribute
+    value = attribute.value
+    usual = value.string_value or value.int_value  # quicker than asking which it is
+    return usual if usual and type(usual) is not bytes else _plain(value)
 
 
 def _plain(value: Any) -> Any:

@@ -14,5 +14,8 @@ def demo(data_dir: Path | None, stay: bool) -> None:
     """Run the sidecar on a support bot's traffic, with a regression to find."""
     from sidescore.demo.story import tell
 
-    with tempfile.TemporaryDirectory(prefix="sidescore-demo-") as scratch, suppress(KeyboardInterrupt):
+    with (
+        tempfile.TemporaryDirectory(prefix="sidescore-demo-") as scratch,
+        suppress(KeyboardInterrupt),
+    ):
         tell(data_dir or Path(scratch), say, stay=stay)

@@ -13,7 +13,7 @@ from exporters.drift.alert import Alert
 from exporters.metrics.alerts import RESOLVED_SECONDS
 from exporters.metrics.metrics import Health, Metrics
 from exporters.store.counts import Counts
-from exporters.totals import SliceCap, by_slice, total
+from exporters.totals import SliceCap, by_slice
 from sampler.interaction import Interaction, ModelCall
 from scorers.score import Score, Scored
 
@@ -43,8 +43,7 @@ class Fed:
         self._cap = SliceCap(max_values)
 
     def feed(self, *batch):
-        groups = by_slice(batch, self._cap, self.now)
-        self.metrics.observe(groups, {key: total(members) for key, members in groups.items()})
+        self.metrics.observe(*by_slice(batch, self._cap, self.now))
         return self
 
     def samples(self, accept=OPENMETRICS):
