@@ -12,7 +12,8 @@ from collections.abc import Sequence
 import numpy as np
 from msgspec import Struct
 
-from exporters.drift.signals import Events, Traits
+from exporters.drift.lesson import Tallies
+from exporters.drift.signals import Traits
 from exporters.drift.slices import CLOCK, OVERALL, Slices
 from exporters.drift.state import Array, flat, grown, table
 
@@ -24,6 +25,7 @@ LEARNED = 20
 """The events that a slice needs before its own baseline is trusted at all."""
 _DAILY_FADE = 0.5 ** (1 / 28)
 _FIRST_GUESS = -2.5
+_SMALL_STEP, _LARGEST_STEP = 0.4, 1.5
 _SIBLING_EVENTS = 1000
 _HELD_PRECISION = 300
 _PERIOD_PRECISION = 1000
@@ -97,56 +99,31 @@ class Baseline(Struct):
             start[:, _TOTAL] = held * LEARNED * total / (count + 1)
             self.copies[..., new[releases[new]]] = start[..., None]
 
-    def learn(self, events: Events, slots: Array, slices: Slices, traits: Traits) -> None:
-        """Move the effects to their posterior mode, one dimension at a time."""
+    def learn(self, tallies: Tallies, slices: Slices, traits: Traits) -> None:
         model = flat(self.copies[_LEARNING])
-        cells = slots.take(events.trace, axis=1) + events.signal * len(slices)
-        counts = np.bincount(cells.ravel(), minlength=model.shape[1])
-        touched = np.flatnonzero(counts)
-        places = (np.cumsum(counts > 0) - 1)[cells]
+        cells = tallies.slots + tallies.signal * len(slices)
+        is_touched = np.zeros(model.shape[1], bool)
+        is_touched[cells] = True
+        touched = np.flatnonzero(is_touched)
+        places = (np.cumsum(is_touched) - 1)[cells]
         signal, slot = np.divmod(touched, len(slices))
-        level = traits.level[events.signal]
-
-        def by_cell(values: Array) -> Array:
-            return np.bincount(places.ravel(), np.tile(values, len(places)), len(touched))
-
-        def errors(odds: Array) -> tuple[Array, Array]:
-            rate = expit(odds)
-            return events.value - np.where(level, odds, rate), np.where(level, 1, rate * (1 - rate))
 
         # Each dimension could explain a shift of all traffic, and would otherwise learn it anew.
         share = model[_COUNT, touched] / (model[_COUNT, touched - slot] + 1)
-        precision = model[_PRECISION, touched] * (1 + (len(slots) - 1) * np.minimum(share, 1))
+        precision = model[_PRECISION, touched] * (1 + (len(places) - 1) * np.minimum(share, 1))
         precision += _prior(slices, traits)[signal, slot]
-        limit = np.where(traits.level[signal], np.inf, 1.5)
-        odds = model[_EFFECT, touched][places].sum(0, dtype=float)
-        residual, information = errors(odds)
-        surprise = by_cell(residual)
-        moved = np.zeros(len(touched))
-        dimensions = slices.dimension[slot]
-        for _ in range(8):
-            before = moved.copy()
-            for dimension, column in enumerate(places):
-                slope = np.bincount(column, residual, len(touched)) - precision * moved
-                curve = np.bincount(column, information, len(touched)) + precision
-                step = np.minimum(np.maximum(slope / curve, -limit), limit) * (
-                    dimensions == dimension
-                )
-                moved += step
-                change = step[column]
-                odds += change
-                if np.abs(step).max() > 0.2:
-                    residual, information = errors(odds)
-                else:
-                    residual -= information * change
-            if np.abs(moved - before).max() < 0.2:
-                break
-            residual, information = errors(odds)
+        fit = _Fit(tallies, traits.level[tallies.signal], model[_EFFECT, touched][places].sum(0))
+        surprise = fit.residual.copy()
+        moved = fit.solve(places, precision, np.where(traits.level[signal], np.inf, _LARGEST_STEP))
 
-        gained = by_cell(information)
+        squares = tallies.squares - fit.odds * (2 * tallies.total - fit.odds * tallies.events)
+        total = np.where(fit.is_level, np.maximum(squares, 0), tallies.total)
+        surprise, gained, count, total = (
+            np.bincount(places.ravel(), np.tile(each, len(places)), len(touched))
+            for each in (surprise, fit.information, tallies.events, total)
+        )
         flat(self.period)[:, touched] += [surprise, gained]
-        total = by_cell(np.where(level, residual**2, events.value))
-        model[:_WOBBLE, touched] += [moved, gained, counts[touched], total]
+        model[:_WOBBLE, touched] += [moved, gained, count, total]
         self._measure_wobble(self.period[1, :, OVERALL] >= _PERIOD_PRECISION, slices, traits)
 
     def copy_young(self, slices: Slices) -> bool:
@@ -163,7 +140,8 @@ class Baseline(Struct):
             return
         residual, precision = self.period[:, signals] + [[[0]], [[1e-9]]]
         earlier = self.copies[_LEARNING, _PRECISION, signals] - precision
-        chance = 1 / precision + 1 / np.maximum(earlier, 1e-9)
+        noise = np.where(traits.level, self.rate()[:, OVERALL], 1)[signals, None]
+        chance = noise / precision + noise / np.maximum(earlier, 1e-9)
         expected = chance + self.wobble(slices, traits)[signals]
         strayed = np.minimum((residual / precision) ** 2, 9 * expected)
         weight = (precision >= 5) / expected**2
@@ -182,7 +160,7 @@ class Baseline(Struct):
     def unlearn(self, signals: Sequence[int], since: float) -> None:
         """Go back to the newest copy that was made before a problem began."""
         clean = _WAITING if self.copied < since else _IN_USE
-        self.copies[:clean, :, signals] = self.copies[clean][:, signals]
+        self.copies[:clean, :_WOBBLE, signals] = self.copies[clean][:_WOBBLE, signals]
         self.period[:, signals] = 0
 
     def relearn(self, signals: Sequence[int], slot: int | slice = slice(None)) -> None:
@@ -190,6 +168,40 @@ class Baseline(Struct):
         for signal in signals:
             self.copies[:, _PRECISION:, signal, slot] = 0
             self.period[:, signal, slot] = 0
+
+
+class _Fit:
+    """Moves the effects to their posterior mode, by Newton's steps on one dimension at a time."""
+
+    def __init__(self, tallies: Tallies, is_level: Array, odds: Array) -> None:
+        self._tallies, self.is_level, self.odds = tallies, is_level, odds.astype(float)
+        self._compare()
+
+    def _compare(self) -> None:
+        rate, events = expit(self.odds), self._tallies.events
+        self.residual = self._tallies.total - events * np.where(self.is_level, self.odds, rate)
+        self.information = events * np.where(self.is_level, 1, rate * (1 - rate))
+
+    def solve(self, places: Array, precision: Array, limit: Array) -> Array:
+        moved = np.zeros(len(precision))
+        for _ in range(8):
+            settled = True
+            for column in places:
+                curve = np.bincount(column, self.information, len(moved))
+                slope = np.bincount(column, self.residual, len(moved)) - precision * moved
+                step = np.minimum(np.maximum(slope / (curve + precision), -limit), limit)
+                step *= curve > 0
+                moved += step
+                change = step[column]
+                self.odds += change
+                if np.abs(step).max() > _SMALL_STEP:
+                    settled = False
+                    self._compare()
+                else:
+                    self.residual -= self.information * change
+            if settled:
+                break
+        return moved
 
 
 def _prior(slices: Slices, traits: Traits) -> Array:

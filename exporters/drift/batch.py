@@ -1,7 +1,7 @@
 """Scored traces as columns: the one form that the live path and a replay both feed in."""
 
 from collections.abc import Sequence
-from itertools import chain
+from itertools import chain, repeat
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -49,7 +49,10 @@ class Batch(NamedTuple):
                 for trace, table in zip(traces, tables, strict=True)
             ],
             np.array([trace.error for trace in traces], bool),
-            {name: [each.get(name) for each in labels] for name in sorted(set().union(*labels))},
+            {
+                name: list(map(dict.get, labels, repeat(name)))
+                for name in sorted(set().union(*labels))
+            },
             Scores(
                 np.repeat(np.arange(len(batch)), list(map(len, tables))),
                 list(chain.from_iterable(tables)),

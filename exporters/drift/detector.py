@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 from msgspec import Struct, field
+from msgspec.structs import astuple
 
 from exporters.drift.alert import DAY, MINUTE, Alert, Rate
 from exporters.drift.baseline import LEARNED, Baseline, expit
@@ -12,15 +13,15 @@ from exporters.drift.batch import Batch
 from exporters.drift.culprits import Culprits
 from exporters.drift.evidence import Evidence, Forecast, Run, Terms
 from exporters.drift.incident import Incident, announce
+from exporters.drift.lesson import Lesson
 from exporters.drift.settings import DriftSettings
-from exporters.drift.signals import Events, Signals, Traces
-from exporters.drift.slices import CLOCK, OVERALL, Slices
-from exporters.drift.state import Array, flat, grown
+from exporters.drift.signals import CUTS, Events, Signals, Traces
+from exporters.drift.slices import CLOCK, OVERALL, PERIOD, Slices
+from exporters.drift.state import Array, flat
 from exporters.drift.traffic import EVENTS, RECENT, Traffic
 
-_LESSON_EVENTS, _LESSON_SECONDS = 4096, 10 * MINUTE
-_HIGH = np.log(1.25), np.log(2.5)
-"""A value is high when in the top tenth for its slices, within these multiples of the usual."""
+_LESSON_EVENTS = 16_384
+_TERMS_SECONDS = 5 * MINUTE
 _MAX_INCIDENTS = 200
 
 
@@ -34,13 +35,13 @@ class Detector(Struct, dict=True):
     """The narrowest first."""
     started: float = 0
     taught: float = 0
-    lesson: list[tuple[Array, Events]] = []
-    """Slots and events that the baseline has yet to learn from."""
+    since: dict[str, float] = {}
+    """When each scorer's present version first came."""
 
     def resume(self, settings: DriftSettings) -> None:
         self.settings = settings
         self.culprits = Culprits()
-        self._waiting = np.zeros(len(self.signals))
+        self._lesson = Lesson()
 
     @cached_property
     def terms(self) -> Terms:
@@ -64,11 +65,14 @@ class Detector(Struct, dict=True):
             self.baseline.fit(shape, self.signals.traits)
             self.evidence.fit(shape)
             self.traffic.fit(shape)
-            self._waiting = grown(self._waiting, shape[:1])
+            self.since = dict.fromkeys(self.signals.first, now) | self.since
             self._revise_terms()
+        if not self._lesson.fits(slots):
+            self.learn(now)
         if born and self.signals:
             self._welcome(np.array(born), now)
         for scorer in renewed:
+            self.since[scorer] = now
             self._relearn(self.signals.of(scorer), slice(None), now)
         self.slices.count(slots if counted.all() else slots[:, counted], now)
         return Traces(batch.times, slots, batch.ids), events
@@ -89,8 +93,8 @@ class Detector(Struct, dict=True):
             return []
         is_level = self.signals.traits.level[events.signal]
         levels = events.where(is_level)
-        events = Events.joined([events.where(~is_level), self._high(traces, levels)])
-        self._add_to_lesson(traces.slots, Events.joined([events, levels]))
+        events = Events.joined([events.where(~is_level), *self._excesses(traces, levels)])
+        self._lesson.add(traces.slots, [events, levels], len(self.signals))
         forecast = self._forecast(traces, events, np.flatnonzero(events.value))
         alerts = []
         while len(events.trace):
@@ -114,13 +118,21 @@ class Detector(Struct, dict=True):
         doubt[doubted] = self.terms.doubt(cells[:, doubted], self.slices.share[slots[:, doubted]])
         return Forecast(odds, doubt)
 
-    def _high(self, traces: Traces, levels: Events) -> Events:
+    def _excesses(self, traces: Traces, levels: Events) -> list[Events]:
+        """Whether each value is high, and whether it is extreme, for a trace of its slices."""
         if not len(levels.trace):
-            return levels
+            return []
         usual, doubt = self._forecast(traces, levels, slice(None))
-        spread = np.sqrt(self.terms.rate[levels.signal * len(self.slices)])
-        high = levels.value - usual > np.minimum(np.maximum(1.28 * spread, _HIGH[0]), _HIGH[1])
-        return Events(levels.trace, levels.signal - 1, high * 1.0, levels.weight).where(doubt < 0.5)
+        levels = levels._replace(value=levels.value - usual).where(doubt < 0.5)
+        spread = np.sqrt(self.terms.rate[:: len(self.slices)])
+        cuts = np.minimum(np.maximum(CUTS[:, :1] * spread, CUTS[:, 1:2]), CUTS[:, 2:])
+        cuts += self.terms.restlessness
+        return [
+            levels._replace(
+                signal=levels.signal - back, value=1.0 * (levels.value > cut[levels.signal])
+            )
+            for back, cut in zip((2, 1), cuts, strict=True)
+        ]
 
     def _inside(self, incident: Incident, slots: Array, events: Events) -> Array:
         inside: Array = slots[self.slices.dimension[incident.slot]] == incident.slot
@@ -205,8 +217,9 @@ class Detector(Struct, dict=True):
         )
 
     def _affected(self, incident: Incident) -> list[int]:
-        is_high = self.signals.all[incident.signal].aspect == "high"
-        return [incident.signal, incident.signal + 1] if is_high else [incident.signal]
+        """All that is learned of a measure rests on its level."""
+        scorer, aspect = astuple(self.signals.all[incident.signal])
+        return self.signals.of(scorer)[1:] if aspect in ("high", "extreme") else [incident.signal]
 
     def close(self, incident: Incident, now: float, *, accepted: bool = False) -> None:
         self.learn(now)  # while its events can still be told from the rest
@@ -225,42 +238,29 @@ class Detector(Struct, dict=True):
         if (slot := self.slices.find(dimension, value)) is not None:
             self._relearn(list(range(len(self.signals))), slot, now)
 
-    def _add_to_lesson(self, slots: Array, events: Events) -> None:
-        if self.lesson and len(self.lesson[-1][0]) != len(slots):
-            self.learn(self.taught)
-        self.lesson.append((slots, events))
-        self._waiting += np.bincount(events.signal, minlength=len(self.signals))
-
     def learn_if_due(self, now: float) -> None:
-        if self.lesson:
-            known = self.baseline.learned_count[:, OVERALL]
-            enough = np.minimum(np.maximum(known / 4, LEARNED), _LESSON_EVENTS)
-            if abs(now - self.taught) >= _LESSON_SECONDS or (self._waiting >= enough).any():
-                self.learn(now)
+        waiting = self._lesson.events
+        known = self.baseline.learned_count[: len(waiting), OVERALL]
+        enough = np.minimum(np.maximum(known / 4, LEARNED), _LESSON_EVENTS)
+        if abs(now - self.taught) >= MINUTE or (waiting >= enough).any():
+            self.learn(now)
 
     def learn(self, now: float) -> None:
-        if not self.lesson:
+        if not self._lesson:
             return
-        starts = np.cumsum([0] + [slots.shape[1] for slots, _ in self.lesson])
-        slots = np.hstack([slots for slots, _ in self.lesson])
-        events = Events.joined([events for _, events in self.lesson])
-        events.trace[:] += np.repeat(starts[:-1], [len(each.trace) for _, each in self.lesson])
-        self.lesson, self._waiting[:] = [], 0
-        traits = self.signals.traits
-        self.traffic.add(events.where(~traits.level[events.signal]), slots)
+        tallies, self._lesson = self._lesson.tallies(), Lesson()
+        self.traffic.add(tallies)
         for incident in self.incidents:
-            affected = np.isin(events.signal, self._affected(incident))
-            events = events.where(~(affected & self._inside(incident, slots, events)))
-        if len(events.trace):
-            self.baseline.learn(events, slots, self.slices, traits)
-        if (
-            self.baseline.copy_young(self.slices)
-            or now // _LESSON_SECONDS != self.taught // _LESSON_SECONDS
-        ):
+            inside = tallies.slots[self.slices.dimension[incident.slot]] == incident.slot
+            tallies = tallies.where(~(inside & np.isin(tallies.signal, self._affected(incident))))
+        if len(tallies.signal):
+            self.baseline.learn(tallies, self.slices, self.signals.traits)
+        is_stale = now // _TERMS_SECONDS != self.taught // _TERMS_SECONDS
+        if self.baseline.copy_young(self.slices) or is_stale:
             self._revise_terms()
         self.taught = now
 
-    def end_hour(self, now: float) -> None:
+    def end_period(self, now: float) -> None:
         self.learn(now)
         self.traffic.fade(now)
         slight = self.baseline.learned_count.max(0) < 2 * LEARNED
@@ -269,13 +269,17 @@ class Detector(Struct, dict=True):
             self.baseline.forget(expired)
             self.evidence.forget(slice(None), expired)
             self.traffic.sums[..., expired] = 0
-        if abs(now - self.baseline.copied) >= DAY:
+        if self._day(now) != self._day(self.baseline.copied):
             self.baseline.end_day(now, self.slices, self.signals.traits)
         self._revise_terms()
 
-    def is_warm(self, signal: int) -> bool:
+    def _day(self, time: float) -> float:
+        return (time - self.started // PERIOD * PERIOD) // DAY
+
+    def is_warm(self, signal: int, now: float) -> bool:
         """Whether the baseline in use has seen a whole day."""
         hours = self.slices.dimension == CLOCK
         seen = self.baseline.learned_count[signal, hours] > 0
         known = self.baseline.count[signal]
-        return bool(self.baseline.days and known[OVERALL] >= 200 and known[hours][seen].all())
+        age = now - self.since[self.signals.all[signal].scorer]
+        return bool(age >= DAY and known[OVERALL] >= 200 and known[hours][seen].all())

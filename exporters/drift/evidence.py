@@ -21,15 +21,14 @@ from exporters.drift.state import Array, flat, grown, table
 
 _SIZES = np.array([0.07, 0.16, 0.35, 0.77, 1.7])
 """The part spoiled, as a multiple of the square root of the usual rate."""
-_STAKES = np.log([0.1, 0.2, 0.3, 0.25, 0.15])[:, None]
+_STAKES = np.log([1.0, 0.8, 0.6, 0.4, 0.15])[:, None]
+"""Each size's part of a cell's budget. They add up to more than 1 because margins and overshoot
+leave most of it unspent, the more so for small sizes. benchmarks/drift_budget.py checks that."""
 _TIMED = [1, 3]
 """The sizes for which a CUSUM is kept too, to tell when a change began."""
-_CREDIT = 4.0
-"""Margins and overshoot leave most of the budget unspent, so cells are paid this multiple of it."""
-_RELEASE_BUDGET = 0.1
+_RELEASE_BUDGET = 0.05
 _USUAL_WAGER = 12
 """About how many nats a cell must win."""
-_MARGIN = 1.0
 _BROKE = -60.0
 _CLEARED = -10.0
 MONTH = 30 * DAY
@@ -48,10 +47,13 @@ class Terms(NamedTuple):
     variance: Array
     wobble: Array
     unlearned: Array
+    usual_share: Array
     least: Array
     most: Array
     """The highest rate that an event's slices can excuse."""
     watched_slots: Array
+    restlessness: Array
+    """By signal: how much further than most a level strays in ordinary times."""
 
     @classmethod
     def of(
@@ -76,35 +78,41 @@ class Terms(NamedTuple):
         variance = np.where(unlearned & clock, unknown_hour * ~traits.level[:, None], variance)
         rate = np.maximum(baseline.rate(), traits.least[:, None])
         spoiled = np.minimum(_SIZES[:, None] * np.sqrt(np.maximum(flat(rate), 0.02)), 0.9)
+        wobble = baseline.wobble(slices, traits)
         return cls(
-            flat(income * budget * _CREDIT * (1 - _RELEASE_BUDGET) / MONTH),
+            flat(income * budget * (1 - _RELEASE_BUDGET) / MONTH),
             spoiled,
             np.log1p(-spoiled),
             flat(rate),
             flat(variance),
-            flat(baseline.wobble(slices, traits)),
+            flat(wobble),
             flat(unlearned & ~clock),
+            flat(count / (count[:, :1] + 1)),
             np.repeat(traits.least, len(slices)),
             # Failed requests may lack a label or have their own, which must not hide an outage.
             flat(np.where(traits.errors[:, None], np.minimum(5 * rate, 1), 1)),
             watched.any(0),
+            4 * np.maximum(np.sqrt((wobble * ~clock).max(1)) - 0.06, 0),
         )
 
     def doubt(self, cells: Array, shares: Array) -> Array:
-        """The variance that the errors of each event's slices bring to any run of events."""
-        # A newcomer may be anything, so it is discounted once it is a noticeable part of traffic.
-        parts = np.where(self.unlearned[cells], 25 * shares, self.variance[cells] * np.sqrt(shares))
-        return parts.sum(0)
+        """The variance that the errors of an event's slices bring to any run of events.
+
+        Errors cancel while slices keep their usual shares. A newcomer may be anything, so it is
+        discounted as soon as it is a noticeable part of traffic.
+        """
+        surge = np.sqrt(np.maximum(shares - 1.3 * self.usual_share[cells], 0))
+        return np.where(self.unlearned[cells], 25 * shares, surge * self.variance[cells]).sum(0)
 
     def winnings(self, cells: Array, odds: Array, doubt: Array) -> Array:
         """By size: what a bad event adds to the log of a cell's wealth."""
-        variance = doubt + self.variance[cells] + self.wobble[cells]
+        variance = doubt + 1.5 * self.variance[cells] + self.wobble[cells]
         spoiled = self.spoiled.take(cells, axis=1)
         ratio = spoiled / (1 - spoiled)
         shift = np.log1p(ratio / self.rate[cells])
         # This margin cancels what a normal error in the log odds adds to the chance of winning.
-        margin = np.minimum(_MARGIN * variance * _USUAL_WAGER / shift, 3.5 * np.sqrt(variance))
-        rate = expit(odds + margin)
+        margin = np.minimum(variance * _USUAL_WAGER / shift, 3 * np.sqrt(variance))
+        rate = expit(np.maximum(odds, np.log(self.least[cells])) + margin)
         rate += 0.3 * rate * rate * rate  # rates near 1 are learned slowly, from below
         return np.log1p(ratio / self.bounded(cells, rate))
 

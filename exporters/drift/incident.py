@@ -94,8 +94,9 @@ def announce(
     signal: Signal, slice: dict[str, str], time: float, run: Run, before: Rate, examples: list[str]
 ) -> Alert:
     after = Rate.of(run.bad / run.weight, run.events)
-    if signal.aspect == "high":
-        what = f"Unusually high {signal.scorer}"
+    if signal.aspect in ("high", "extreme"):
+        what = f"Requests with {'unusually high' if signal.aspect == 'high' else 'extreme'} "
+        what += signal.scorer
     elif signal.aspect == "skipped":
         what = f"Traces that {signal.scorer} could not score"
     elif signal.kind == "error_rise":

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 import numpy as np
 from msgspec import Struct
 
-from exporters.drift.alert import DAY, HOUR, Alert, Kind, Rate, percent, place
+from exporters.drift.alert import DAY, Alert, Kind, Rate, percent, place
 from exporters.drift.detector import Detector
 from exporters.drift.slices import OVERALL
 from exporters.drift.state import Array
 from exporters.drift.topics import OTHER, TOPIC, Topics
-from exporters.drift.traffic import BAD_WEIGHT, EVENTS, RECENT, TODAY, USUAL, WEIGHT
+from exporters.drift.traffic import BAD_WEIGHT, EVENTS, LATELY, RECENT, TODAY, USUAL, WEIGHT
 
 
 class _Shares:
@@ -38,10 +38,10 @@ class _Shares:
         after = Rate.of(self.now[slot], self.events[0])
         summary = (
             f"{place(slice)} has grown from {percent(before.rate)} to {percent(after.rate)} "
-            f"of traffic. {meaning}"
+            f"of recent traffic. {meaning}"
         )
         return Alert.firing(
-            kind, now, page=False, slice=slice, began=now - 12 * HOUR, before=before, after=after,
+            kind, now, page=False, slice=slice, began=now - LATELY, before=before, after=after,
             summary=summary, **more,
         )  # fmt: skip
 
@@ -76,7 +76,8 @@ def _topic_shifts(detector: Detector, topics: Topics, now: float) -> Iterator[Al
     # A topic that was only just told apart from the rest has not grown.
     other = detector.slices.find(TOPIC, OTHER)
     carved = 0 if other is None else min(rise[other], 0)
-    for slot in slots[shares.grown[slots] & (rise[slots] + carved >= 0.04)].tolist():
+    grown = shares.grown[slots] & (rise[slots] + carved >= 0.04) & (slots != other)
+    for slot in slots[grown].tolist():
         name = detector.slices.name(slot)
         examples = topics.examples().get(name[TOPIC], [])
         meaning = "Users are asking about it more."

@@ -59,20 +59,18 @@ class Report(Struct):
     """Example trace ids for each topic."""
 
     def lines(self, every_slice: bool = False) -> list[str]:
+        pages = (
+            f"{self.false_pages_per_month:g} false page{'s' * (self.false_pages_per_month != 1)}"
+        )
+        lines = [f"Drift: watching {self.slices:,} slices, with a budget of {pages} in 30 days."]
         if not self.reach:
-            return [f"Drift: warming up; nothing is watched until a scorer has {LEARNED} verdicts."]
-        lines = [
-            f"Drift: watching {self.slices:,} slices, with a budget of "
-            f"{self.false_pages_per_month:g} false pages in 30 days.".replace(
-                " 1 false pages", " 1 false page"
-            )
-        ]
-        if self.warming_scorers:
+            lines = [
+                f"Drift: warming up; nothing is watched until a scorer has {LEARNED} verdicts."
+            ]
+        elif self.warming_scorers:
             which = "" if self.warming_up else f" for {', '.join(self.warming_scorers)}"
-            lines.append(
-                f"Warming up{which}: only gross failures are caught in the first day or two."
-            )
-        if self.learning_slices:
+            lines.append(f"Warming up{which}: for a day or two, only gross failures are caught.")
+        if self.learning_slices and self.reach:
             lines.append(
                 f"Still learning a baseline for {self.learning_slices:,} new or rare slices."
             )
@@ -101,7 +99,7 @@ def report(detector: Detector, topics: Topics, repeats: float, now: float) -> Re
     watched = detector.terms.income.reshape(per_day.shape) > 0
     active = np.flatnonzero(signals.traits.failed & (per_day[:, OVERALL] > 0.02)).tolist()
     active.sort(key=lambda s: (signals.all[s].scorer != "faithfulness", not signals.traits.text[s]))
-    warming = [signals.all[signal].scorer for signal in active if not detector.is_warm(signal)]
+    warming = [signals.all[signal].scorer for signal in active if not detector.is_warm(signal, now)]
     values = slices.named & (slices.dimension > CLOCK)
     learned = (baseline.count >= LEARNED).any(0)
     return Report(

@@ -17,23 +17,29 @@ class Sessions:
         self._current: dict[int, int] = {}
         self._previous: dict[int, int] = {}
 
-    def admit(self, sessions: list[int], now: float) -> Array:
+    def admit(self, sessions: list[int], times: Array) -> Array:
         """Which traces count."""
         admitted = np.ones(len(sessions), bool)
-        if not (self._limit and any(sessions)):
-            return admitted
-        self._age(now // HOUR)
-        limit, current, previous = self._limit, self._current, self._previous
+        start = 0
+        while self._limit and start < len(sessions):
+            self._age(times[start] // HOUR)
+            stop = max(int(np.searchsorted(times, (self._hour + 1) * HOUR)), start + 1)
+            admitted[start:stop][self._repeats(sessions[start:stop])] = False
+            start = stop
+        return admitted
+
+    def _repeats(self, sessions: list[int]) -> list[int]:
+        current, previous, repeats = self._current, self._previous, []
         for place, session in enumerate(sessions):
             if session not in current and session not in previous:
                 current[session] = 1
             elif session:
                 count = current.get(session, 0)
-                if count + previous.get(session, 0) < limit:
+                if count + previous.get(session, 0) < self._limit:
                     current[session] = count + 1
                 else:
-                    admitted[place] = False
-        return admitted
+                    repeats.append(place)
+        return repeats
 
     def _age(self, hour: float) -> None:
         if hour != self._hour:

@@ -14,8 +14,8 @@ from exporters.drift.alert import Kind
 from exporters.drift.batch import FAILED, UNSCORED, Batch
 from exporters.drift.state import Array
 
-Aspect = Literal["failed", "skipped", "high", "level"]
-"""A `level` is the logarithm of a measure. It only serves to tell which values are `high`."""
+Aspect = Literal["failed", "skipped", "high", "extreme", "level"]
+"""A `level` is the logarithm of a measure. It serves to tell which are `high` or `extreme`."""
 
 MEASURES: dict[str, Kind] = {"latency": "latency_rise", "cost": "cost_rise"}
 EVERY_TRACE: dict[str, Kind] = MEASURES | {"errors": "error_rise"}
@@ -32,13 +32,18 @@ class Temper(NamedTuple):
     """A rate that is never worth a page."""
 
 
-_TEMPERS: dict[Kind, Temper] = {
-    "score_drop": Temper(1.0, 0.03, 0.004),
+_TEMPERS: dict[Kind | Aspect, Temper] = {
+    "score_drop": Temper(1.0, 0.03, 0.003),
     "skip_rise": Temper(0.1, 0.1, 0.02),
-    "error_rise": Temper(0.5, 0.2, 0.005),
-    "latency_rise": Temper(0.2, 0.2, 0.02),
-    "cost_rise": Temper(0.2, 0.2, 0.02),
+    "error_rise": Temper(0.5, 0.2, 0.004),
+    "latency_rise": Temper(0.2, 0.2, 0.01),
+    "cost_rise": Temper(0.2, 0.2, 0.01),
+    "high": Temper(0.2, 0.3, 0.1),
+    "extreme": Temper(0.1, 0.3, 0.01),
+    "level": Temper(0, 0.03, 1e-4),
 }
+CUTS = np.array([[1.28, np.log(1.25), np.log(2.5)], [3, np.log(3), np.log(20)]])
+"""Where `high` and `extreme` begin: in standard deviations above the level, then its bounds."""
 
 
 class Signal(Struct, frozen=True):
@@ -50,6 +55,10 @@ class Signal(Struct, frozen=True):
         if self.aspect == "skipped":
             return "skip_rise"
         return EVERY_TRACE.get(self.scorer, "score_drop")
+
+    @property
+    def temper(self) -> Temper:
+        return _TEMPERS.get(self.aspect) or _TEMPERS[self.kind]
 
 
 class Traces(NamedTuple):
@@ -92,7 +101,7 @@ class Traits(NamedTuple):
 
 
 class Signals(Struct, dict=True):
-    """A scorer's signals are adjacent: `failed`, then `skipped`, or else `high` and `level`."""
+    """A scorer's signals are adjacent: `failed`, then `skipped` or the three of a measure."""
 
     all: list[Signal] = []
     first: dict[str, int] = {}
@@ -106,10 +115,10 @@ class Signals(Struct, dict=True):
 
     @cached_property
     def traits(self) -> Traits:
-        budget, wobble, least = np.array([_TEMPERS[s.kind] for s in self.all]).reshape(-1, 3).T
+        budget, wobble, least = np.array([signal.temper for signal in self.all]).reshape(-1, 3).T
         level = np.array([signal.aspect == "level" for signal in self.all], bool)
         return Traits(
-            budget * ~level,
+            budget,
             wobble,
             least,
             np.array([signal.aspect == "failed" for signal in self.all], bool),
@@ -144,7 +153,7 @@ class Signals(Struct, dict=True):
                 value = np.array([values[index] or 0 for index in at.tolist()], float)
                 known = (value > 1 / _HUGE) & (value < _HUGE)
                 at = at[known]
-                parts.append(Events(trace[at], signal[at] + 2, np.log(value[known]), weight[at]))
+                parts.append(Events(trace[at], signal[at] + 3, np.log(value[known]), weight[at]))
         return Events.joined(parts), renewed
 
     def _add(self, names: list[str]) -> None:
@@ -156,9 +165,9 @@ class Signals(Struct, dict=True):
                     logging.getLogger(__name__).warning("drift watches %d scorers", _MAX_SCORERS)
                 self.warned = True
                 return
-            aspects: list[Aspect] = ["failed", "high", "level"] if name in MEASURES else ["failed"]
-            if name not in EVERY_TRACE:
-                aspects.append("skipped")
+            aspects: list[Aspect] = ["failed"] if name in EVERY_TRACE else ["failed", "skipped"]
+            if name in MEASURES:
+                aspects += ["high", "extreme", "level"]
             self.first[name] = len(self.all)
             self.all += [Signal(name, aspect) for aspect in aspects]
             vars(self).pop("traits", None)

@@ -6,8 +6,8 @@ from msgspec import Struct, field
 from exporters.drift.alert import DAY, HOUR, MINUTE, Alert, duration
 from exporters.drift.state import Array
 
-LEAST_SILENCE = 10 * MINUTE
-_TIMES_USUAL = 4
+LEAST_SILENCE = 15 * MINUTE
+_TIMES_USUAL = 5
 _DAYS = 29
 _HOURS_BACK = 24 * np.arange(1, _DAYS)[:, None] + np.arange(-2, 3)
 
@@ -56,7 +56,7 @@ class Silence(Struct):
         return alert
 
     def _patience(self) -> float:
-        usual = self.record if self.usual is None else self.usual
+        usual = (self.record or LEAST_SILENCE) if self.usual is None else self.usual
         self.rested |= usual >= HOUR
         if self.rested and not self.knows_week:
             return np.inf  # this may be the app's first weekend

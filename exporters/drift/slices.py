@@ -13,13 +13,14 @@ from exporters.drift.state import Array, grown
 # The first two dimensions are ours: all traffic, and the time of day, which explains but is never
 # blamed. All traffic is also the first slot.
 OVERALL, CLOCK = 0, 1
+PERIOD = 2 * HOUR
+"""The length of a time of day. Chores are done as each one ends."""
 FREE = -1
 POOLED = ""
 """The value of whatever did not fit. A trace that lacks a dimension has the value None."""
 
 MAX_DIMENSIONS = 18
 _MAX_SLOTS_PER_VALUE = 3
-_CLOCK_SECONDS = 2 * HOUR
 _RECENT_TRACES = 200
 _EXPIRY = 35 * DAY
 
@@ -67,7 +68,7 @@ class Slices(Struct):
                 self.slots.append({})
         born: list[int] = []
         slots = np.empty((len(self.dimensions), len(batch.times)), np.intp)
-        hour = str(int(batch.times[-1] % DAY // _CLOCK_SECONDS))
+        hour = str(int(batch.times[-1] % DAY // PERIOD))
         columns: list[Sequence[str | None]] = [[None], [hour]]
         columns += [batch.labels.get(name, [None]) for name in self.dimensions[CLOCK + 1 :]]
         for dimension, column in enumerate(columns):

@@ -5,12 +5,13 @@ import numpy as np
 from msgspec import Struct
 
 from exporters.drift.alert import DAY, HOUR
-from exporters.drift.signals import Events
+from exporters.drift.lesson import Tallies
 from exporters.drift.state import Array, flat, grown, table
 
 YESTERDAY, TODAY, RECENT, USUAL = range(4)
 EVENTS, WEIGHT, BAD_WEIGHT = range(3)
-_MEMORY = np.array([np.inf, np.inf, 12 * HOUR, 14 * DAY])
+LATELY = 6 * HOUR
+_MEMORY = np.array([np.inf, np.inf, LATELY, 14 * DAY])
 
 
 class Traffic(Struct):
@@ -27,11 +28,11 @@ class Traffic(Struct):
     def fit(self, shape: tuple[int, int]) -> None:
         self.sums = grown(self.sums, shape)
 
-    def add(self, events: Events, slots: Array) -> None:
+    def add(self, tallies: Tallies) -> None:
         sums = flat(self.sums)
-        cells = (slots.take(events.trace, axis=1) + events.signal * self.sums.shape[-1]).ravel()
-        for quantity, values in enumerate((None, events.weight, events.weight * events.value)):
-            repeated = None if values is None else np.tile(values, len(slots))
+        cells = (tallies.slots + tallies.signal * self.sums.shape[-1]).ravel()
+        for quantity, values in enumerate((tallies.events, tallies.weight, tallies.weighted_total)):
+            repeated = np.tile(values, len(tallies.slots))
             sums[TODAY:, quantity] += np.bincount(cells, repeated, sums.shape[-1])
 
     def fade(self, now: float) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 from msgspec import Struct, field
 from msgspec.structs import replace
 
-from exporters.drift.alert import EXAMPLES, HOUR, MINUTE, Alert
+from exporters.drift.alert import EXAMPLES, MINUTE, Alert
 from exporters.drift.batch import Batch
 from exporters.drift.detector import Detector
 from exporters.drift.floors import FloorWatch
@@ -17,13 +17,16 @@ from exporters.drift.report import Report, report
 from exporters.drift.sessions import Sessions
 from exporters.drift.settings import DriftSettings
 from exporters.drift.silence import Drought, Silence
+from exporters.drift.slices import PERIOD
 from exporters.drift.state import Array, pack, unpack
 from exporters.drift.topics import OTHER, TOPIC, Topics
 from sampler.errors import UserError
 from sampler.interaction import Interaction
 from scorers.score import Scored
 
-_BLOCK = 2048
+_BLOCK = 4096
+_ENOUGH, _WAIT_SECONDS = 50, 5
+"""A few traces wait for more, as weighing any number takes a millisecond."""
 _ASLEEP = 15 * MINUTE
 """A longer time between two calls means that we were not running."""
 
@@ -36,11 +39,13 @@ class _Memory(Struct):
     drought: Drought = field(default_factory=Drought)
     shifts: Shifts = field(default_factory=Shifts)
     topics: Topics = field(default_factory=Topics)
-    hour: float = 0
+    period: float = 0
     traces: int = 0
     traces_today: int = 0
     repeats_today: int = 0
     digest_id: str = ""
+    changes: list[Alert] = []
+    """Not yet handed over."""
 
 
 class Watch:
@@ -53,8 +58,9 @@ class Watch:
         self._detector.resume(settings)
         self._sessions = Sessions(settings.events_per_session)
         self._floors = {floor.model_dump_json(): floor for floor in settings.floors}
-        self._called = -np.inf
-        self._changes: list[Alert] = []
+        self._called = self._weighed = -np.inf
+        self._arrived: list[Scored] = []
+        self._arrivals: list[Array] = []
 
     def label(self, interactions: Sequence[Interaction]) -> None:
         """Add the `topic` slice, where topics are turned on."""
@@ -69,10 +75,12 @@ class Watch:
         self._pass_time(now)
         if batch:
             self._hear(now)
+            self._arrived += batch
             # They are taken to have come evenly since the last call.
-            ages = np.arange(len(batch) - 1, -1, -1) * (min(max(since, 0.01), 1) / len(batch))
-            for block in self._blocks(now - ages):
-                self._take(Batch.of(batch[block], now - ages[block]))
+            step = min(max(since, 0.01), 1) / len(batch)
+            self._arrivals.append(now - np.arange(len(batch) - 1, -1, -1) * step)
+        if len(self._arrived) >= _ENOUGH or abs(now - self._weighed) >= _WAIT_SECONDS:
+            self._take_arrived()
         return self._hand_over()
 
     def replay(self, batch: Batch) -> list[Alert]:
@@ -106,7 +114,7 @@ class Watch:
         self._pages.held.pop(alert_id, None)
         for part in self._pages.parts(alert_id):
             is_floor = part.kind == "floor"
-            self._changes += [
+            self._memory.changes += [
                 self._pages.promote(part, now) if is_floor else self.accept(part.id, now)
             ]
         for incident in [each for each in self._detector.incidents if each.id == alert_id]:
@@ -114,35 +122,47 @@ class Watch:
         if self._memory.drought.alert_id == alert_id:
             self._memory.drought = Drought()
         accepted, *others = self._pages.resolve(alert_id, now, "Accepted")
-        self._changes += others
+        self._memory.changes += others
         return replace(accepted, accepted=True)
 
     def report(self, now: float) -> Report:
         memory = self._memory
-        self._detector.learn(now)
+        self._catch_up()
         repeats = memory.repeats_today / max(memory.traces_today, 100)
         return report(self._detector, memory.topics, repeats, now)
 
     def snapshot(self) -> bytes:
+        self._catch_up()
         return pack(self._memory)
 
     def _hand_over(self) -> list[Alert]:
-        changes, self._changes = self._changes, []
+        changes, self._memory.changes = self._memory.changes, []
         return changes
 
+    def _catch_up(self) -> None:
+        self._take_arrived()
+        self._detector.learn(self._detector.taught)
+
+    def _take_arrived(self) -> None:
+        if self._arrived:
+            batch, times = self._arrived, np.concatenate(self._arrivals)
+            self._arrived, self._arrivals, self._weighed = [], [], self._called
+            for block in self._blocks(times):
+                self._take(Batch.of(batch[block], times[block]))
+
     def _blocks(self, times: Array) -> Iterator[slice]:
-        """Each lies in one hour. They start small, so that the first traces are learned from."""
+        """Each lies in one period. They start small, so that the first traces are learned from."""
         start = 0
         while start < len(times):
             size = min(max(self._memory.traces // 4, 32), _BLOCK)
-            in_hour = int(np.searchsorted(times, (times[start] // HOUR + 1) * HOUR))
-            stop = max(min(start + size, in_hour), start + 1)
+            in_period = int(np.searchsorted(times, (times[start] // PERIOD + 1) * PERIOD))
+            stop = max(min(start + size, in_period), start + 1)
             yield slice(start, stop)
             start = stop
 
     def _take(self, batch: Batch) -> None:
         memory, detector, now = self._memory, self._detector, float(batch.times[-1])
-        counted = self._sessions.admit(batch.sessions, now)
+        counted = self._sessions.admit(batch.sessions, batch.times)
         count = int(counted.sum())
         memory.traces += len(counted)
         memory.traces_today += len(counted)
@@ -173,9 +193,9 @@ class Watch:
         self._close_incidents(now)
         for key in self._memory.floors.keys() - self._floors.keys():
             self._resolve(self._memory.floors.pop(key).alert_id, now, "Floor removed")
-        if now // HOUR != self._memory.hour and self._detector.signals:
-            self._memory.hour = now // HOUR
-            self._end_hour(now)
+        if now // PERIOD != self._memory.period and self._detector.signals:
+            self._memory.period = now // PERIOD
+            self._end_period(now)
 
     def _wait(self, now: float) -> None:
         self._fire([self._memory.silence.wait(now, self._settings.max_silence_seconds)])
@@ -185,10 +205,10 @@ class Watch:
         resumed = max(silence.looked, first)
         self._resolve(silence.hear(now), resumed)
 
-    def _end_hour(self, now: float) -> None:
+    def _end_period(self, now: float) -> None:
         memory, detector = self._memory, self._detector
         days = detector.baseline.days
-        detector.end_hour(now)
+        detector.end_period(now)
         shifts, over = memory.shifts.look(detector, memory.topics, now)
         self._fire(shifts)
         for alert_id in [*over, memory.digest_id]:
@@ -219,11 +239,11 @@ class Watch:
 
     def _fire(self, alerts: Iterable[Alert | None]) -> None:
         for alert in filter(None, alerts):
-            self._changes.append(self._pages.fire(alert, self._detector.overlap))
+            self._memory.changes.append(self._pages.fire(alert, self._detector.overlap))
 
     def _resolve(self, alert_id: str | None, now: float, how: str = "Recovered") -> None:
         if alert_id:
-            self._changes += self._pages.resolve(alert_id, now, how)
+            self._memory.changes += self._pages.resolve(alert_id, now, how)
 
 
 def _recall(state: bytes | None) -> _Memory:
