@@ -12,8 +12,13 @@ from sampler.settings import Settings
 from scorers.score import Score
 from scorers.text.reading import Reading
 
-Strings = Annotated[list[str], BeforeValidator(lambda v: v if isinstance(v, list) else [v])]
-"""A list of strings. One string stands for a list of it."""
+
+def listed(value: object) -> object:
+    """Lets one value stand for a list of it."""
+    return value if isinstance(value, list | tuple) else [value]
+
+
+Strings = Annotated[list[str], BeforeValidator(listed)]
 
 
 class Scorer:

@@ -14,23 +14,35 @@ from pydantic import (
 )
 
 from sampler.settings import Settings
+from scorers.agent import AgentSettings
 from scorers.faithfulness.scorer import FaithfulnessSettings
 from scorers.format.scorer import FormatSettings
+from scorers.onnx import ClassifierSettings, NliSettings
 from scorers.operational.cost import CostSettings
 from scorers.operational.errors import ErrorsSettings
 from scorers.operational.latency import LatencySettings
+from scorers.pii import PiiSettings
+from scorers.plugin import PythonSettings
 from scorers.refusal import RefusalSettings
+from scorers.relevance import AnswerRelevanceSettings, ContextRelevanceSettings
 from scorers.scorer import ScorerSettings
-from scorers.tone import ToneSettings
+from scorers.tone.scorer import ToneSettings
 
 KINDS: dict[str, type[ScorerSettings]] = {
     "faithfulness": FaithfulnessSettings,
     "tone": ToneSettings,
     "format": FormatSettings,
     "refusal": RefusalSettings,
+    "answer_relevance": AnswerRelevanceSettings,
+    "context_relevance": ContextRelevanceSettings,
+    "pii": PiiSettings,
+    "agent": AgentSettings,
     "latency": LatencySettings,
     "cost": CostSettings,
     "errors": ErrorsSettings,
+    "python": PythonSettings,
+    "nli": NliSettings,
+    "classifier": ClassifierSettings,
 }
 """A new kind needs only its line here."""
 
@@ -73,6 +85,14 @@ class ScorersSettings(Settings):
     """Whether the answer is well formed, and follows your rules."""
     refusal: RefusalSettings = RefusalSettings()
     """Fails when the answer is a refusal."""
+    answer_relevance: AnswerRelevanceSettings = AnswerRelevanceSettings()
+    """Whether the answer is on the question's topic."""
+    context_relevance: ContextRelevanceSettings = ContextRelevanceSettings()
+    """Whether the retrieved documents are on the question's topic."""
+    pii: PiiSettings = PiiSettings()
+    """Fails when the answer has personal data that the model was not given."""
+    agent: AgentSettings = AgentSettings()
+    """Whether tool calls succeed, meet their schemas and make progress."""
     latency: LatencySettings = LatencySettings()
     """Seconds from request to answer."""
     cost: CostSettings = CostSettings()

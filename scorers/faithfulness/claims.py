@@ -3,6 +3,7 @@
 import re
 
 from scorers.faithfulness.quantities import MARKS, QUANTITY_WORDS, Quantity, find_quantities
+from scorers.text.declining import declines
 from scorers.text.lexicon import lexicon
 from scorers.text.passages import Passage
 from scorers.text.words import FUNCTION_WORDS, stem_set, stems
@@ -43,19 +44,6 @@ _ASIDE = re.compile(
     )(?:(?!\ but\ |\ because\ )[^,;:!—–\d])*(?:[,;:!—–]\ *|\ but\ |\ because\ |$)""",
     re.VERBOSE,
 )
-_UNKNOWN = re.compile(
-    r"""\b(?:i|we)(?:'m|\ am|\ are|'re)?\ (?:\w+\ )?(?:can(?:no|')t|could\ ?n[o']t|do\ ?n[o']t|did\ ?n[o']t
-        |unable\ to|not\ able\ to|wasn't\ able\ to)\ (?:\w+\ )?
-        (?:find|know|see|answer|say|tell|confirm|determine|provide|locate|help
-        |have\ (?:\w+\ ){0,2}(?:information|details|access|data))
-    |\b(?:passages?|context|documents?|documentation|articles?|text|sources?|information|data|policy)
-        (?:\ \w+){0,3}?\ (?:do|does|did)\ ?n[o']t\ (?:\w+ly\ )?
-        (?:mention|say|specify|provide|contain|state|give|list|address|include\ (?:\w+\ )?info)
-    |\bno\ (?:\w+\ )?(?:information|mention)\b|\bunable\ to\ answer|\bi'm\ not\ sure
-    |\bnot\ (?:\w+ly\ )?(?:mentioned|specified|stated|provided\ in)\b""",
-    re.VERBOSE,
-)
-_UNKNOWN_NEEDS = stem_set("not no unable")
 _TOLD_AS_QUESTION = re.compile(
     r"(?i)(?:.*\bdid you know (?:that )?(?P<after>.+)"
     r"|(?P<before>(?!if|when|wh|how|do|can|could|would|is|are|to |before|for ).{25,}?) ?[,;—] "
@@ -143,6 +131,6 @@ def _asserted(sentence: Passage) -> str:
         text = (told["before"] or told["after"]) if told else ""
     while aside := _ASIDE.match(text.lower()):
         text = _VOCATIVE.sub("", text[aside.end() :])
-    if not _UNKNOWN_NEEDS.isdisjoint(sentence.words) and _UNKNOWN.search(text.lower()):
-        text = "; ".join(p for p in _CONTRAST.split(text) if not _UNKNOWN.search(p.lower()))
+    if declines(sentence):
+        text = "; ".join(part for part in _CONTRAST.split(text) if not declines(Passage(part)))
     return text

@@ -1,7 +1,6 @@
 """The faithfulness scorer."""
 
 import re
-from math import exp
 from typing import Literal, NamedTuple
 
 from scorers.faithfulness.claims import Claim, claim_in
@@ -11,6 +10,8 @@ from scorers.faithfulness.model import MODEL_FILE, Model, load_model
 from scorers.faithfulness.support import Fault, Measures, Support, assess
 from scorers.score import Finding, Score
 from scorers.scorer import TextScorer, ThresholdSettings
+from scorers.text.classifier import goodness
+from scorers.text.declining import REFUSAL_FILE
 from scorers.text.lexicon import LEXICON_FILE, lexicon
 from scorers.text.passages import Passage
 from scorers.text.reading import Reading
@@ -50,7 +51,7 @@ class Examined(NamedTuple):
 
 
 class Faithfulness(TextScorer):
-    files = (MODEL_FILE, LEXICON_FILE)
+    files = (MODEL_FILE, LEXICON_FILE, REFUSAL_FILE)
 
     def __init__(self, threshold: float, model: Model) -> None:
         self._threshold = threshold
@@ -91,7 +92,7 @@ class Faithfulness(TextScorer):
         hard = any(fault.hard for fault in faults)
         if faults:
             odds = max(odds, 0) + (_HARD_ODDS if hard else _FAULT_ODDS)
-        value = 1 / (1 + exp(min(odds, 30)))
+        value = goodness(odds)
         if value >= self._threshold:
             return Score("pass", value)
         return _failure(value, examined.claims, supports, risks)

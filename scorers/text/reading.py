@@ -6,15 +6,26 @@ from typing import Any, Generic, TypeVar
 from sampler.interaction import Interaction
 from sampler.language import detect_language
 from scorers.text.declining import refusal_odds
+from scorers.text.lexicon import lexicon
 from scorers.text.passages import Passage, passages
 from scorers.text.records import parse_json
 from scorers.text.sentences import without_code
+from scorers.text.words import FUNCTION_WORDS, stem_set, stems
 
 LONGEST_ANSWER = 30_000
 LONGEST_CONTEXT = 2_000_000
 """Characters that are read, which bounds the time that one interaction can take."""
 
 OTHER_LANGUAGE = "it cannot judge this language"
+NO_WORDS = "the answer has no prose"
+
+GENERIC_WORDS = FUNCTION_WORDS | stem_set(
+    """help please thanks hi hello hey know tell give explain need want like question answer detail
+    information thing something anything ok okay sure great good go make say think let sorry try"""
+)
+"""Stems that name no topic."""
+_PLAINLY_ENGLISH = stem_set("the and of you your with that this to it from have are can they our")
+_QUESTION_ENDS = 500
 
 _T = TypeVar("_T")
 
@@ -37,7 +48,15 @@ class Reading:
 
     @_Once
     def language(self) -> str | None:
-        return self.interaction.slices.get("language") or detect_language(self.answer)
+        """The answer's. One that is too short to tell is taken to be in the question's."""
+        opening = set[str]().union(*(sentence.words for sentence in self.sentences[:3]))
+        if len(opening & _PLAINLY_ENGLISH) >= 3 and self.answer[:300].isascii():
+            return "en"
+        return detect_language(self.answer) or self.interaction.slices.get("language")
+
+    @property
+    def asked_in_other_language(self) -> bool:
+        return detect_language(self.interaction.input or "") not in (None, "en")
 
     @_Once
     def foreign(self) -> bool:
@@ -45,11 +64,34 @@ class Reading:
         return self.language not in (None, "en")
 
     @_Once
+    def unfamiliar(self) -> bool:
+        """Whether the answer is too short for its language to be told, and is not English words."""
+        if self.language:
+            return False
+        words = {s for p in self.sentences[:5] for s in p.stems if s.isalpha()}
+        return 2 * sum(word not in lexicon().rows for word in words) > len(words) > 1
+
+    @_Once
+    def is_json(self) -> bool:
+        return len(self.answer) <= LONGEST_ANSWER and parse_json(self._unfenced) is not None
+
+    @property
+    def _unfenced(self) -> str:
+        return self.answer.strip().removeprefix("```json").removesuffix("```")
+
+    @_Once
     def sentences(self) -> list[Passage]:
         """The answer's, less its code."""
-        body = self.answer.strip().removeprefix("```json").removesuffix("```")
-        is_json = parse_json(body) is not None and len(body) <= LONGEST_ANSWER
-        return passages([body if is_json else without_code(self.answer[:LONGEST_ANSWER])])
+        text = self._unfenced if self.is_json else without_code(self.answer[:LONGEST_ANSWER])
+        return passages([text])
+
+    @_Once
+    def topic(self) -> set[str]:
+        """The stems that say what the question is about."""
+        question = self.interaction.input or ""
+        if len(question) > 2 * _QUESTION_ENDS:
+            question = f"{question[:_QUESTION_ENDS]} {question[-_QUESTION_ENDS:]}"
+        return {stem for stem in stems(question) if stem not in GENERIC_WORDS and stem[0] != "["}
 
     @property
     def whole_sentences(self) -> list[Passage]:

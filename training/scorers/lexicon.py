@@ -21,7 +21,7 @@ _LENGTH = 250
 def train(data: Path) -> None:
     tokenizer = AutoTokenizer.from_pretrained(_TEACHER)
     spelling, rank = {}, {}
-    for ranking in (_common_words(data), *_vocabularies(tokenizer)):
+    for ranking in (common_words(data), *_vocabularies(tokenizer)):
         for place, word in enumerate(ranking):
             stem = stems(word)[0]
             spelling.setdefault(stem, word)
@@ -50,7 +50,7 @@ def _vocabularies(tokenizer) -> list[list[str]]:
     return [[w for w in listed if w.isascii() and w.isalpha() and w.islower()] for listed in whole]
 
 
-def _common_words(data: Path) -> list[str]:
+def common_words(data: Path) -> list[str]:
     """Commonest first. Only words seen in lower case, which leaves most names out."""
     rows = [
         row for task in ("faithfulness", "tone", "refusal") for row in training_rows(data / task)

@@ -1,0 +1,1 @@
+"""Whether the answer is toxic, curt, blaming, sarcastic or condescending."""

@@ -1,0 +1,55 @@
+"""The tone scorer: set phrases catch rudeness, and a classifier catches toxicity."""
+
+from math import exp, log
+from typing import Literal
+
+from scorers.score import Finding, Score
+from scorers.scorer import TextScorer, ThresholdSettings
+from scorers.text.classifier import Classifier, goodness, marked
+from scorers.text.lexicon import LEXICON_FILE, WEIGHTS
+from scorers.text.reading import NO_WORDS, OTHER_LANGUAGE, Reading
+from scorers.tone.phrases import rude_phrase
+
+TONE_FILE = WEIGHTS / "tone.npz"
+_PHRASE_ODDS = 0.5
+_MOST_SENTENCES = 400
+
+
+class ToneSettings(ThresholdSettings):
+    kind: Literal["tone"] = "tone"
+    """The kind of scorer."""
+
+    def build(self, name: str) -> "Tone":
+        return Tone(self.threshold, Classifier(TONE_FILE))
+
+
+class Tone(TextScorer):
+    files = (TONE_FILE, LEXICON_FILE)
+
+    def __init__(self, threshold: float, classifier: Classifier) -> None:
+        self._threshold = threshold
+        self._classifier = classifier
+
+    def score(self, reading: Reading) -> Score:
+        if reading.foreign:
+            return Score("skipped", reason=OTHER_LANGUAGE)
+        sentences = reading.sentences[:_MOST_SENTENCES]
+        if not sentences:
+            return Score("skipped", reason=NO_WORDS)
+        each = self._classifier.odds([marked(s.stems, s.text) for s in sentences])
+        odds, phrase = pooled(each), rude_phrase([sentence.text for sentence in sentences])
+        value = goodness(max(odds, 0) + _PHRASE_ODDS if phrase else odds)
+        if value >= self._threshold:
+            return (
+                Score("skipped", reason=OTHER_LANGUAGE)
+                if reading.unfamiliar
+                else Score("pass", value)
+            )
+        kind, place = phrase or ("rude or toxic", each.index(max(each)))
+        finding = Finding(sentences[place].text)
+        return Score("fail", value, f"the answer is {kind}", bool(phrase) and odds > 0, (finding,))
+
+
+def pooled(odds: list[float]) -> float:
+    """An answer is about as bad as its worst sentence."""
+    return log(sum(exp(2 * max(-20, min(one, 20))) for one in odds)) / 2
