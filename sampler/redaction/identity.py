@@ -3,9 +3,9 @@
 import re
 import string
 
-from sampler.redaction.detectors.addresses import STREET_TYPE
-from sampler.redaction.detectors.detector import MONTHS, pattern
-from sampler.redaction.detectors.numbers import EXTENSION, NOT_DIGITS
+from sampler.redaction.detectors.address_parts import STREET_TYPE
+from sampler.redaction.detectors.detector import pattern
+from sampler.redaction.detectors.notation import EXTENSION, MONTHS, NOT_DIGITS
 from sampler.redaction.spans import Span
 from sampler.redaction.view import View
 

@@ -2,6 +2,7 @@
 
 import string
 from collections.abc import Mapping
+from itertools import filterfalse
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,8 +10,10 @@ from numpy.typing import NDArray
 
 Ids = NDArray[np.integer[Any]]
 
-WORD_BYTES = (string.ascii_letters + string.digits + "\x01\x02").encode()
+_WORD_BYTES = (string.ascii_letters + string.digits + "\x01\x02").encode()
 """A blanked placeholder counts as a word."""
+WORDS_ONLY = bytes(byte if byte in _WORD_BYTES else 32 for byte in range(256))
+"""A `translate` table after which `split` gives the words."""
 
 
 def _classes(*groups: bytes) -> bytes:
@@ -23,11 +26,12 @@ _LETTER = _classes(
     string.ascii_lowercase.encode(), string.ascii_uppercase.encode(), b"0123456789", b"\1", b"\2"
 )
 _MARK = _classes(
-    WORD_BYTES, b" \t", b"\n\r", b"!?", b"([{<", b")]}>", b"*`", b"/\\", b"\x80\x81",
+    _WORD_BYTES, b" \t", b"\n\r", b"!?", b"([{<", b")]}>", b"*`", b"/\\", b"\x80\x81",
     *(bytes([mark]) for mark in b".,:;\"'-_@#=&|"),
 )  # fmt: skip
 LETTERS, _MARKS = max(_LETTER) + 1, max(_MARK) + 1
 LOWER, UPPER = 1, 2
+_SHORT = 4096
 _MARGIN = b"\n" * 8
 
 SLOTS = 1 << 20
@@ -79,10 +83,23 @@ class Lexicon:
         """Words that are mostly written in lower case, and are then no names."""
         self.plain = self.everyday.union(arrays["plain"].tobytes().split())
         """Common words, as they are written, that are hardly ever names."""
+        self._places = frozenset(arrays["places"].tobytes().split())
         self._fingerprints = arrays["fingerprints"]
         self._classes = arrays["classes"]
         self._traits = arrays["traits"]
         self._possible = arrays["possible"].ravel()  # By traits, then by first letter's class.
+
+    def may_hold_names(self, folded: bytes) -> bool:
+        """A quick look, which spares the model texts made of common words and numbers."""
+        for word in filterfalse(self.plain.__contains__, folded.translate(WORDS_ONLY).split()):
+            if len(word) > 2 and word.isalpha():
+                # Georgia may be a person, but not after "in".
+                only_place = word in self._places and len(folded) < _SHORT
+                if not only_place or folded.count(b" in " + word) < folded.count(word):
+                    return True
+            elif len(word) == 2 and word.istitle() and word.isalpha():
+                return True
+        return False
 
     def words(self, folded: bytes, forget: NDArray[np.bool_] | None = None) -> Words:
         """Training sets `forget` for the words that should look unknown, by offset."""

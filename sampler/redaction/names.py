@@ -16,7 +16,6 @@ REACH = 3
 """How many words the model sees on each side."""
 WINDOW = np.arange(2 * REACH + 1)
 _BATCH = 2048
-_LETTERS_ONLY = bytes(byte if bytes([byte]).isalpha() else 32 for byte in range(256))
 # An initial or a particle. "v" and "x" join two people.
 _BETWEEN = re.compile(rb" ([A-Za-uw]|van|von|de|del|da|bin|al)\.? ")
 
@@ -32,7 +31,7 @@ class NameModel:
 
     def find(self, folded: bytes) -> list[Span]:
         """One span for each word of a name."""
-        if self.lexicon.plain.issuperset(folded.translate(_LETTERS_ONLY).split()):
+        if not self.lexicon.may_hold_names(folded):
             return []
         starts, ends, features, candidates = self.lexicon.words(folded)
         if not len(candidates):

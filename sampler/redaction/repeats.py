@@ -6,16 +6,16 @@ from operator import add
 
 from sampler.redaction import identity
 from sampler.redaction.detectors import chinese
-from sampler.redaction.detectors.detector import DATE, linear, pattern
+from sampler.redaction.detectors.detector import linear, pattern
+from sampler.redaction.detectors.notation import DATE
 from sampler.redaction.folding import HAN
-from sampler.redaction.lexicon import WORD_BYTES
+from sampler.redaction.lexicon import WORDS_ONLY
 from sampler.redaction.names import name_model
 from sampler.redaction.spans import KINDS, Span
 
 Lookup = Callable[[bytes], str | None]
 """Gives the type of a known value, by its identity."""
 
-_WORDS_ONLY = bytes(byte if byte in WORD_BYTES else 32 for byte in range(256))
 _FEW = 200
 _CODES_ONLY = bytes(
     32 if byte <= 32 or byte > 126 or byte in b"\"'`,;:=|()[]{}<>?\\" else byte
@@ -60,9 +60,10 @@ def repeats(
     if "DOB" in others:
         for match in _DATE.finditer(folded):
             if lookup(identity.date(match[0])):
-                yield Span(*match.span(), "DOB", 9)
-    if others - {"PERSON", "DOB"}:
+                yield Span(match.start(), match.end(), "DOB", 9)
+    if others - {"PERSON", "DOB", "PHONE", "CARD"}:
         yield from _codes(folded, lookup)
+    if others - {"PERSON", "DOB"}:
         for match in _GROUPS.finditer(folded):
             if kind := lookup(identity.bare(match[0])) or lookup(identity.phone(match[0])):
                 yield Span(*match.span(), kind, 9)
@@ -77,7 +78,7 @@ def _located(spaced: bytes, wanted: Container[bytes]) -> Iterator[tuple[int, byt
 def _words(folded: bytes, lookup: Lookup) -> Iterator[Span]:
     """An everyday word, such as "will", is a name again only with a capital in mid-sentence."""
     everyday = name_model().lexicon.everyday
-    spaced = folded.translate(_WORDS_ONLY)
+    spaced = folded.translate(WORDS_ONLY)
     known = {
         word: kind
         for word in set(spaced.split()) - everyday
@@ -94,7 +95,9 @@ def _codes(folded: bytes, lookup: Lookup) -> Iterator[Span]:
     known = {
         token: kind
         for token in set(spaced.split()) - name_model().lexicon.plain
-        if not token.rstrip(b".").isalpha() and (kind := lookup(identity.bare(token)))
+        if len(token) > 3
+        and not token.rstrip(b".").isalpha()
+        and (kind := lookup(identity.bare(token)))
     }
     for start, token in _located(spaced, known) if known else ():
         if known[token] != "PERSON":

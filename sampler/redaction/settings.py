@@ -33,7 +33,7 @@ class RedactionSettings(Settings):
     secret: SecretStr | None = None
     """Keys the placeholders. Set it where several installations must agree on them."""
     patterns: dict[TypeName, Pattern] = {}
-    """More to mask, as a type in capitals and an RE2 pattern. With a group, only group 1 is masked."""
+    """More to mask: a type in capitals, and an RE2 pattern. If it has groups, group 1 is masked."""
     allow: tuple[Annotated[str, StringConstraints(min_length=1)], ...] = ()
     """Values to leave alone, in any case, such as your own support number or a product's name."""
     allow_patterns: tuple[Pattern, ...] = ()

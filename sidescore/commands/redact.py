@@ -1,27 +1,23 @@
 """`sidescore redact`"""
 
+import json
+import sys
 from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
 import click
-import msgspec
 
 from sampler.errors import UserError
 from sidescore.commands._options import config_option
 
 
-class _Row(msgspec.Struct):
-    text: str
-    id: Any = None
-
-
 @click.command()
-@click.argument("file", type=click.File("rb"))
+@click.argument("file", type=click.Path(allow_dash=True))
 @click.option("--text", "as_text", is_flag=True, help="Read FILE as plain text, whatever it holds.")
 @config_option
-def redact(file: BinaryIO, as_text: bool, config_file: Path | None) -> None:
+def redact(file: str, as_text: bool, config_file: Path | None) -> None:
     """Show what would be masked in FILE, or in standard input if FILE is -.
 
     JSON Lines of {id, text} come back as {id, text, spans}, with offsets in the input's code
@@ -33,39 +29,46 @@ def redact(file: BinaryIO, as_text: bool, config_file: Path | None) -> None:
 
     config = load_config(config_file)
     redactor = Redactor(config.redaction, passing_secret(config))
-    out = click.get_binary_stream("stdout")
     lines = _lines(file)
     head = next(lines, "")
     lines = chain([head], lines)
-    if as_text or not (file.name.lower().endswith((".jsonl", ".ndjson")) or _is_row(head)):
-        out.write(redactor.redact("".join(lines)).encode())
+    if as_text or not (file.lower().endswith((".jsonl", ".ndjson")) or _row(head)):
+        _print(redactor.redact("".join(lines)))
         return
     for number, line in enumerate(lines, 1):
         if not line.strip():
             continue
-        try:
-            row = msgspec.json.decode(line, type=_Row)
-        except (msgspec.DecodeError, RecursionError) as error:
+        if not (row := _row(line)):
             raise UserError(
-                f'{file.name}, line {number}: not a row like {{"id": 1, "text": "..."}} ({error})'
-            ) from None
-        text, spans = redactor.explain(row.text)
+                f'{file}, line {number}: not a JSON object with a "text" string '
+                "(use --text for other files)"
+            )
+        text, spans = redactor.explain(row["text"])
         found = [{"start": span.start, "end": span.end, "type": span.kind} for span in spans]
-        row_id = number if row.id is None else row.id
-        out.write(msgspec.json.encode({"id": row_id, "text": text, "spans": found}) + b"\n")
+        result = {"id": row.get("id", number), "text": text, "spans": found}
+        _print(json.dumps(result, ensure_ascii=False) + "\n")
 
 
-def _lines(file: BinaryIO) -> Iterator[str]:
-    for number, line in enumerate(file, 1):
-        try:
-            yield line.decode("utf-8-sig")
-        except UnicodeDecodeError:
-            raise UserError(f"{file.name}, line {number}: not UTF-8 text") from None
-
-
-def _is_row(line: str) -> bool:
+def _lines(file: str) -> Iterator[str]:
+    number = 0
     try:
-        msgspec.json.decode(line, type=_Row)
-    except (msgspec.DecodeError, RecursionError):
-        return False
-    return True
+        with click.open_file(file, "rb") as lines:
+            for line in lines:
+                number += 1
+                yield line.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise UserError(f"{file}, line {number}: not UTF-8 text") from None
+    except OSError as error:
+        raise UserError(f"{file}: {error.strerror}") from None
+
+
+def _row(line: str) -> dict[str, Any] | None:
+    try:
+        row = json.loads(line)
+    except (ValueError, RecursionError):
+        return None
+    return row if isinstance(row, dict) and isinstance(row.get("text"), str) else None
+
+
+def _print(text: str) -> None:
+    sys.stdout.buffer.write(text.encode(errors="backslashreplace"))  # Half an emoji stays escaped.

@@ -15,7 +15,8 @@ from sampler.redaction.names import REACH
 from sampler.redaction.spans import Span
 from sampler.redaction.view import View
 from training.redaction import network, splits
-from training.redaction.generated import Generator, source_code
+from training.redaction.fillers import Fillers
+from training.redaction.generated import filled_templates, renamed, source_code
 from training.redaction.prose import labelled_prose
 from training.redaction.splits import Row
 from training.redaction.word_lists import Names
@@ -47,14 +48,14 @@ def corpus(
         for span in row["spans"]
         if span["type"] == "GPE"
     ]
-    generator = Generator(names, sentences, [place for place in places if place.istitle()])
+    fillers = Fillers(names, sentences, [place for place in places if place.istitle()])
     yield from ((row, 1.5) for row in gold * 2 + clean)
     yield from ((row, 0.6) for row in prose)
-    yield from ((row, 1.0) for row in generator.rows(90_000))
+    yield from ((row, 1.0) for row in filled_templates(fillers, 90_000))
     yield from ((row, 1.0) for row in source_code(4000))
     for row in gold + prose[::2]:
         if any(span["type"] == "PERSON" for span in row["spans"]):
-            yield generator.renamed(row), 0.6
+            yield renamed(row, fillers), 0.6
 
 
 def _variants(row: Row) -> Iterator[tuple[bytes, np.ndarray, float]]:

@@ -26,7 +26,7 @@ _WORD = re.compile(rb"[A-Za-z]+")
 
 
 class Traits(NamedTuple):
-    """A column of small levels for each trait. Higher means more so, and 0 unknown or not at all."""
+    """A column of small levels for each trait. 0 means unknown, or not at all."""
 
     person: np.ndarray
     capital: np.ndarray
@@ -188,16 +188,21 @@ def build_lexicon(names: Names, rows: list[Row]) -> tuple[dict[str, np.ndarray],
     seldom = (seen >= 12) & (named < 0.04 * seen) & (words.first > 2000)
     plain_title = (words.english < 20_000) & traits.never_names() | seldom
 
-    def joined(lower: np.ndarray, title: np.ndarray | None = None) -> np.ndarray:
-        spelled = np.array(words.words, dtype=object)
-        chosen = [*spelled[lower], *(() if title is None else map(str.title, spelled[title]))]
-        return np.frombuffer(" ".join(chosen).encode(), np.uint8)
+    plain_lower = (common | (words.english < 60_000)) & ~namelike & ~everyday
+    places = (words.english < 12_000) & (traits.proper > 0) & (traits.person <= 3) & ~plain_title
+
+    lower = np.array(words.words, dtype=object)
+    title = np.array([word.title() for word in words.words], dtype=object)
+
+    def joined(*chosen: np.ndarray) -> np.ndarray:
+        return np.frombuffer(" ".join(np.concatenate(chosen)).encode(), np.uint8)
 
     listed = np.where(traits.first + traits.last > 0, 50_000, _UNRANKED)
     rank = np.minimum.reduce([words.lower, words.title, words.abroad * 4, listed])
     return {
-        "plain": joined((common | (words.english < 60_000)) & ~namelike & ~everyday, plain_title),
-        "everyday": joined(everyday),
+        "plain": joined(lower[plain_lower], title[plain_title]),
+        "everyday": joined(lower[everyday]),
+        "places": joined(title[places]),
         "possible": possible,
         **_hash_table(words.words, rank, classes=_classes(words, traits), traits=ids[1:]),
     }, profiles

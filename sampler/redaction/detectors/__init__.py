@@ -2,7 +2,7 @@
 
 import re2
 
-from sampler.redaction.detectors import addresses, chinese, cues, numbers, shapes
+from sampler.redaction.detectors import addresses, chinese, cued_numbers, cued_text, numbers, shapes
 from sampler.redaction.detectors.detector import RE2_OPTIONS, Detector, linear
 from sampler.redaction.spans import Span
 from sampler.redaction.view import View
@@ -10,7 +10,8 @@ from sampler.redaction.view import View
 _DETECTORS: list[Detector] = [
     *shapes.DETECTORS,
     *numbers.DETECTORS,
-    *cues.DETECTORS,
+    *cued_numbers.DETECTORS,
+    *cued_text.DETECTORS,
     *addresses.DETECTORS,
     *chinese.DETECTORS,
 ]
@@ -33,9 +34,12 @@ class Scanner:
         for index in present:
             if index == self._long_number:
                 continue
-            _, read, _, long_number = _DETECTORS[index]
-            if long_number and self._long_number not in present:
+            detector, search = _DETECTORS[index], self._anchors[index].search
+            if detector.long_number and self._long_number not in present:
                 continue
-            for anchor in self._anchors[index].finditer(view.folded):
-                spans += read(view, *anchor.span())
+            position = 0
+            while anchor := search(view.folded, position):
+                start, end = anchor.span()
+                spans += detector.read(view, start, end)
+                position = end - detector.overlap
         return spans

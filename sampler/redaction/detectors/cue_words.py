@@ -10,6 +10,7 @@ NUMBER = any_of("numbers? nummer numero num nbr no nr id identifier identificati
 
 PHONE = """
     phone telephone tel cell cellphone mobile mob fax landline whatsapp sms msisdn hotline
+    phone_(?:home|work|office|primary|secondary)
     contact_(?:number|no) callback telefon telefono telefone telefoon handy mobil rufnummer movil
     celular cellulare (?:mon|de)_portable
 """
@@ -43,7 +44,8 @@ OWNER = """
 """With a word for "number" after it, each of these announces an account."""
 ACCOUNT = """
     mrn medical_record health_plan routing aba sort_code bban bsb imei imsi vin npi medicare
-    medicaid licen[sc]e_plate number_plate frequent_flyer (?:my|your|his|her|with)_id id_(?:number|no) kennzeichen
+    medicaid licen[sc]e_plate number_plate frequent_flyer
+    (?:my|your|his|her|with)_id id_(?:number|no) kennzeichen
     identification_number matricul[ae] numero_(?:de_|di_|d')?(?:cuenta|cliente?|compte|conto?a?)
     numero_(?:de_|d')?(?:socio|poliza|paciente|empleado|dossier|contrat|adherent|abonne)
 """
@@ -59,9 +61,10 @@ PASSWORD = """
 """
 KEY = """
     (?:api|access|secret|private|account|licen[sc]e|auth|encryption|signing|subscription)_key
-    secret_access_key secret token credentials? cookie authorization sig signature pass pw
+    secret token credentials? authorization sig signature pass pw
     (?:j|php)sess(?:ion)?id
 """
+COOKIE = "cookies?"
 USERNAME = """
     user_name user_id login screen_name nickname handle gamertag benutzer(?:name)? usuario
     nom_d'utilisateur identifiant nome_utente gebruikersnaam
@@ -88,8 +91,8 @@ STREET_FIELD = """
 POSITION = "coordinates? gps lat_lo?ng? geo_location"
 
 LINK = any_of(
-    f"{NUMBER} is was are as of at on to me us it its it's 's s be would should will reads new now"
-    " ist lautet unter mich am der es el al est le au moi de du di e la"
+    f"{NUMBER} is was are as of at on to me us it its it's 's s be would should will reads new"
+    " now ist lautet unter mich am der es el al est le au moi de du di e la"
 )
 """Words that may stand between any cue and its value."""
 OTHER_SUBJECT = any_of(

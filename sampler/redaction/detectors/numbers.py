@@ -2,19 +2,10 @@
 
 from collections.abc import Callable, Iterator
 
-from sampler.redaction.detectors.detector import (
-    NUMERIC_DATE,
-    UNIT_AFTER,
-    Detector,
-    any_of,
-    pattern,
-    preceded_by,
-)
+from sampler.redaction.detectors.detector import Detector, any_of, pattern, preceded_by
+from sampler.redaction.detectors.notation import EXTENSION, NOT_DIGITS, NUMERIC_DATE, UNIT_AFTER
 from sampler.redaction.spans import Kind, Span
 from sampler.redaction.view import View
-
-NOT_DIGITS = bytes(set(range(256)) - set(b"0123456789"))
-EXTENSION = r"(?: ?(?:x|ext\.? ?)\d{1,5})"
 
 _ISSUER = pattern(
     r"(?:4\d{15}(?:\d{3})?|(?:5[0-8]|2[2-7])\d{14}|3[47]\d{13}|3[0689]\d{12}|(?:35|6\d)\d{14,17})$"
@@ -100,8 +91,7 @@ _LAYOUTS: list[tuple[Kind, str, Callable[[bytes, bytes], bool]]] = [
 _START = r"(?<![A-Za-z0-9_#])(?<![A-Za-z0-9]-)(?<!\d[./])"
 _END = rf"(?![A-Za-z0-9_]|[.:]\d|-\w*\d|{UNIT_AFTER})"
 _READERS = [
-    (kind, pattern(f"{_START}(?:{layout}){_END}").finditer, check)
-    for kind, layout, check in _LAYOUTS
+    (kind, pattern(f"{_START}(?:{layout}){_END}").search, check) for kind, layout, check in _LAYOUTS
 ]
 _ANY = pattern(f"{_START}(?=[\\d+(XYZ])(?:{'|'.join(layout for _, layout, _ in _LAYOUTS)}){_END}")
 
@@ -110,14 +100,14 @@ def _read(view: View, start: int, end: int) -> Iterator[Span]:
     folded = view.folded
     if not (first := _ANY.search(folded, start, end + 12)):
         return
-    for doubt, (kind, finditer, check) in enumerate(_READERS):
-        for match in finditer(folded, first.start(), end + 12):
-            if (
-                match.start() < end
-                and check(match[0], match[0].translate(None, NOT_DIGITS))
-                and not preceded_by(_NOT_PERSONAL, folded, match.start())
-            ):
-                yield Span(*match.span(), kind, doubt)
+    for doubt, (kind, search, check) in enumerate(_READERS):
+        position = first.start()
+        while (match := search(folded, position, end + 12)) and match.start() < end:
+            position = match.start() + 1  # A number that fails may overlap one that passes.
+            if check(match[0], match[0].translate(None, NOT_DIGITS)):
+                position = match.end()
+                if not preceded_by(_NOT_PERSONAL, folded, match.start()):
+                    yield Span(*match.span(), kind, doubt)
 
 
 _MARKS = r"[ ()./-]{1,3}"

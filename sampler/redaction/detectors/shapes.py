@@ -87,7 +87,10 @@ _KEYS = any_of(
     eyJ[\w-]{8,}\.[\w-]{2,}(?:\.[\w-]*[\w])* hooks\.slack\.com/services/[\w/]{20,}
     """
 )
-_KEY_STARTS = r"[spr]k[-_]|A[KS]IA|AIza|SG\.|eyJ|ya29|GOCSPX|hooks\.s|[a-z0-9][-_][\w-]{10}"
+_KEY_STARTS = r"\b" + any_of(
+    r"""[spr]k[-_] A[KS]IA AIza SG\. eyJ ya29 GOCSPX hooks\.s gh[pousr]_ github_pat glpat- xox[a-z]-
+    xapp- hf_ gsk_ r8_ npm_ whsec_ shp[as][ts]_ dop_v1 lsv2_ xai- pplx- tvly- nvapi- pypi-"""
+)
 _CODE_WORDS = any_of(
     "param returns? property staticmethod classmethod dataclass override Override media import"
     " types? throws example deprecated Test Component Autowired Injectable keyframes abstractmethod"
@@ -105,9 +108,7 @@ DETECTORS = [
         rf"|{_SAID_AT}{_PROVIDER}\.{_TOP_LEVEL})\b",
         rf"{_AT}|{_DOT}| @ ?\w+\.|{_SAID_AT}{_PROVIDER}",
     ),
-    _whole("SECRET", r"\b" + _KEYS, r"\b(?:" + _KEY_STARTS.rpartition("|")[0] + "|"
-           + any_of("gh[pousr]_ github_pat glpat- xox[a-z]- xapp- hf_ gsk_ r8_ npm_ whsec_ shp[as][ts]_"
-                    " dop_v1 lsv2_ xai- pplx- tvly- nvapi- pypi-") + ")"),
+    _whole("SECRET", r"\b" + _KEYS, _KEY_STARTS),
     _whole(
         "SECRET",
         r"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?:\s+(?:Proc-Type|DEK-Info|Version): [\w ,.-]+)*"
@@ -139,7 +140,8 @@ DETECTORS = [
         rf"[:-]{_HEX}{{2}}[:-]{_HEX}{{2}}[:-]{_HEX}{{2}}[:-]",
     ),
     Detector(
-        r"\b[A-Za-z]{2}\d\d(?:[A-Za-z0-9]{11,30}|(?:[ -][A-Za-z0-9]{4}){2,7}(?:[ -][A-Z0-9]{1,3})?)\b",
+        r"\b[A-Za-z]{2}\d\d(?:[A-Za-z0-9]{11,30}"
+        r"|(?:[ -][A-Za-z0-9]{4}){2,7}(?:[ -][A-Z0-9]{1,3})?)\b",
         _iban,
         r"\b[A-Za-z]{2}\d\d[ -]?\w{4}",
     ),
@@ -162,7 +164,8 @@ DETECTORS = [
     _part(
         "USERNAME",
         r"\B@\w[\w.]*",
-        rf"(?<!\x01)@(?!{_CODE_WORDS}\b|\d+(?:[ap]m|x|k)?\b)(\w{{2,32}}+(?:\.\w{{1,32}}+)?+)(?![(/]|\.\w|-\w+/|:\d)",
+        rf"(?<!\x01)@(?!{_CODE_WORDS}\b|\d+(?:[ap]m|x|k)?\b)"
+        r"(\w{2,32}+(?:\.\w{1,32}+)?+)(?![(/]|\.\w|-\w+/|:\d)",
         r"\B@\w",
     ),
     _part(
@@ -172,4 +175,4 @@ DETECTORS = [
         r"(\w[\w.-]+\w)",
         r"/Users/|/home/|\.com/in/|\bu/",
     ),
-]  # fmt: skip
+]
