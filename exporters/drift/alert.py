@@ -73,7 +73,7 @@ class Alert(Struct, frozen=True, kw_only=True):
 
     @classmethod
     def firing(cls, kind: Kind, time: float, *, page: bool = True, **details: Any) -> Self:
-        subject = repr((kind, time, details.get("scorer"), details.get("slice")))
+        subject = repr((kind, time, details["summary"]))
         name = hashlib.sha256(subject.encode()).hexdigest()[:10]
         return cls(id=name, kind=kind, state="firing", page=page, time=time, **details)
 

@@ -11,13 +11,14 @@ from exporters.drift.alert import DAY, MINUTE, Alert, Rate
 from exporters.drift.baseline import LEARNED, Baseline, expit
 from exporters.drift.batch import Batch
 from exporters.drift.culprits import Culprits
-from exporters.drift.evidence import Evidence, Forecast, Run, Terms
+from exporters.drift.evidence import Evidence, Forecast, Run
 from exporters.drift.incident import Incident, announce
 from exporters.drift.lesson import Lesson
 from exporters.drift.settings import DriftSettings
 from exporters.drift.signals import CUTS, Events, Signals, Traces
 from exporters.drift.slices import CLOCK, OVERALL, PERIOD, Slices
 from exporters.drift.state import Array, flat
+from exporters.drift.terms import Terms
 from exporters.drift.traffic import EVENTS, RECENT, Traffic
 
 _LESSON_EVENTS = 16_384
@@ -115,7 +116,9 @@ class Detector(Struct, dict=True):
         cells = slots + events.signal * len(self.slices)
         odds = flat(self.baseline.effect)[cells].sum(0, dtype=float)
         doubt = np.zeros(len(odds))
-        doubt[doubted] = self.terms.doubt(cells[:, doubted], self.slices.share[slots[:, doubted]])
+        doubt[doubted] = self.terms.doubt(
+            cells[:, doubted], self.slices.shares()[slots[:, doubted]]
+        )
         return Forecast(odds, doubt)
 
     def _excesses(self, traces: Traces, levels: Events) -> list[Events]:
@@ -198,7 +201,7 @@ class Detector(Struct, dict=True):
         alert = announce(
             self.signals.all[signal], self.slices.name(slot), time, run, before, examples
         )
-        share = float(self.slices.share[slot])
+        share = float(self.slices.shares()[slot])
         incident = Incident(alert.id, signal, slot, run.began, share, is_release, seen=time)
         incident.start_from(run)
         self.incidents = sorted([*self.incidents, incident], key=lambda each: each.share)

@@ -14,121 +14,15 @@ import numpy as np
 from msgspec import Struct
 
 from exporters.drift.alert import DAY
-from exporters.drift.baseline import LEARNED, Baseline, expit
-from exporters.drift.signals import Events, Traces, Traits
-from exporters.drift.slices import CLOCK, OVERALL, Slices
+from exporters.drift.baseline import expit
+from exporters.drift.signals import Events, Traces
 from exporters.drift.state import Array, flat, grown, table
+from exporters.drift.terms import MONTH, RELEASE_BUDGET, SIZES, STAKES, Terms
 
-_SIZES = np.array([0.07, 0.16, 0.35, 0.77, 1.7])
-"""The part spoiled, as a multiple of the square root of the usual rate."""
-_STAKES = np.log([1.0, 0.8, 0.6, 0.4, 0.15])[:, None]
-"""Each size's part of a cell's budget. They add up to more than 1 because margins and overshoot
-leave most of it unspent, the more so for small sizes. benchmarks/drift_budget.py checks that."""
 _TIMED = [1, 3]
 """The sizes for which a CUSUM is kept too, to tell when a change began."""
-_RELEASE_BUDGET = 0.05
-_USUAL_WAGER = 12
-"""About how many nats a cell must win."""
 _BROKE = -60.0
 _CLEARED = -10.0
-MONTH = 30 * DAY
-
-
-class Terms(NamedTuple):
-    """What the bets are, by cell. They follow the baseline."""
-
-    income: Array
-    """Per second. Zero for a cell that is not watched."""
-    spoiled: Array
-    """By size too."""
-    lost: Array
-    """By size too: what any event takes from the log of a cell's wealth."""
-    rate: Array
-    variance: Array
-    wobble: Array
-    unlearned: Array
-    usual_share: Array
-    least: Array
-    most: Array
-    """The highest rate that an event's slices can excuse."""
-    watched_slots: Array
-    restlessness: Array
-    """By signal: how much further than most a level strays in ordinary times."""
-
-    @classmethod
-    def of(
-        cls, baseline: Baseline, slices: Slices, traits: Traits, active: Array, budget: float
-    ) -> "Terms":
-        count, clock = baseline.count, slices.dimension == CLOCK
-        unlearned = count < LEARNED
-        # A slice that holds all of the traffic is all traffic by another name.
-        everything = (count >= 0.98 * count[:, :1]) & (slices.share > 0.98)
-        everything[:, OVERALL] = False
-        watched = slices.named & ~unlearned & ~everything & (active & ~traits.level)[:, None]
-        # Signals share the budget by their weights, then dimensions and their values equally.
-        members = slices.dimension[:, None] == np.arange(len(slices.dimensions))
-        values = watched @ members.astype(np.float32)
-        parts = traits.budget * watched.any(1)
-        parts = parts / (parts.sum() + 1e-9) / np.maximum((values > 0).sum(1), 1)
-        income = watched * (parts[:, None] / np.maximum(values, 1))[:, slices.dimension]
-
-        variance = baseline.variance(slices, traits)
-        variance[:, clock] *= 0.25  # most runs of evidence span several times of day
-        unknown_hour = 0.1 + 6 * traits.wobble[:, None] ** 2
-        variance = np.where(unlearned & clock, unknown_hour * ~traits.level[:, None], variance)
-        rate = np.maximum(baseline.rate(), traits.least[:, None])
-        spoiled = np.minimum(_SIZES[:, None] * np.sqrt(np.maximum(flat(rate), 0.02)), 0.9)
-        wobble = baseline.wobble(slices, traits)
-        return cls(
-            flat(income * budget * (1 - _RELEASE_BUDGET) / MONTH),
-            spoiled,
-            np.log1p(-spoiled),
-            flat(rate),
-            flat(variance),
-            flat(wobble),
-            flat(unlearned & ~clock),
-            flat(count / (count[:, :1] + 1)),
-            np.repeat(traits.least, len(slices)),
-            # Failed requests may lack a label or have their own, which must not hide an outage.
-            flat(np.where(traits.errors[:, None], np.minimum(5 * rate, 1), 1)),
-            watched.any(0),
-            4 * np.maximum(np.sqrt((wobble * ~clock).max(1)) - 0.06, 0),
-        )
-
-    def doubt(self, cells: Array, shares: Array) -> Array:
-        """The variance that the errors of an event's slices bring to any run of events.
-
-        Errors cancel while slices keep their usual shares. A newcomer may be anything, so it is
-        discounted as soon as it is a noticeable part of traffic.
-        """
-        surge = np.sqrt(np.maximum(shares - 1.3 * self.usual_share[cells], 0))
-        return np.where(self.unlearned[cells], 25 * shares, surge * self.variance[cells]).sum(0)
-
-    def winnings(self, cells: Array, odds: Array, doubt: Array) -> Array:
-        """By size: what a bad event adds to the log of a cell's wealth."""
-        variance = doubt + 1.5 * self.variance[cells] + self.wobble[cells]
-        spoiled = self.spoiled.take(cells, axis=1)
-        ratio = spoiled / (1 - spoiled)
-        shift = np.log1p(ratio / self.rate[cells])
-        # This margin cancels what a normal error in the log odds adds to the chance of winning.
-        margin = np.minimum(variance * _USUAL_WAGER / shift, 3 * np.sqrt(variance))
-        rate = expit(np.maximum(odds, np.log(self.least[cells])) + margin)
-        rate += 0.3 * rate * rate * rate  # rates near 1 are learned slowly, from below
-        return np.log1p(ratio / self.bounded(cells, rate))
-
-    def bounded(self, cells: Array | int, rate: Array) -> Array:
-        return np.minimum(np.maximum(rate, self.least[cells]), self.most[cells])
-
-    def seconds_to_see(self, cells: Array, rises: Array, per_second: Array, doubt: Array) -> Array:
-        """By rise and cell: the wealth to be won, over the average gain of the best bet."""
-        usual, lost = np.minimum(self.rate[cells], 0.999), self.lost[:, cells]
-        won = self.winnings(cells, np.log(usual / (1 - usual)), doubt)
-        risen = usual + rises[:, None, None]
-        gain = np.where(risen <= 1, lost + risen * won, 0)
-        # While nothing is wrong, a cell holds its income from the time that it takes to lose a nat.
-        held = np.log(self.income[cells] / per_second / np.abs(lost + usual * won).clip(1e-6))
-        events = np.maximum(-held - _STAKES, 1) / np.maximum(gain, 1e-12)
-        return events.min(1) / per_second
 
 
 class Forecast(NamedTuple):
@@ -176,7 +70,7 @@ class _Steps(NamedTuple):
 
 
 class Evidence(Struct):
-    wealth: Array = table(len(_SIZES))
+    wealth: Array = table(len(SIZES))
     """Its logarithm, by size."""
     paid: Array = table(dtype=float)
     runs: Array = table(1 + len(Run._fields), len(_TIMED), dtype=float)
@@ -193,15 +87,15 @@ class Evidence(Struct):
 
     def stake_on(self, releases: Array, now: float, weights: Array, budget: float) -> None:
         """Changes come with releases, so a part of the budget is saved up for each new one."""
-        saved = min(max(now - self.released, 1), DAY) / MONTH * budget * _RELEASE_BUDGET
+        saved = min(max(now - self.released, 1), DAY) / MONTH * budget * RELEASE_BUDGET
         stake = np.log(saved / len(releases) * weights / (weights.sum() + 1e-9) + 1e-26)
-        self.wealth[..., releases] = (_STAKES + stake)[..., None]
+        self.wealth[..., releases] = (STAKES + stake)[..., None]
         self.released = now
 
     def clear(self, signal: int) -> None:
         """The events behind a signal's evidence have been explained."""
         rich = self.totals(signal) > _CLEARED
-        self.wealth[:, signal, rich], self.runs[..., signal, rich] = _CLEARED + _STAKES, 0
+        self.wealth[:, signal, rich], self.runs[..., signal, rich] = _CLEARED + STAKES, 0
 
     def totals(self, signal: int) -> Array:
         return np.logaddexp.reduce(self.wealth[:, signal])
@@ -222,7 +116,7 @@ class Evidence(Struct):
         signals: list[int] = []
         while steps := _cut(traces, events, forecast, terms, width):
             gain, peak, wealth = self._play(steps, traces.times, terms)
-            near = np.flatnonzero((peak.max(0) > -np.log(len(_SIZES))) & steps.is_bad)
+            near = np.flatnonzero((peak.max(0) > -np.log(len(SIZES))) & steps.is_bad)
             rich = near[np.logaddexp.reduce(peak[:, near]) >= 0]
             if len(rich) and not signals:
                 last = int(steps.trace[rich].min())
@@ -252,7 +146,7 @@ class Evidence(Struct):
         gain = steps.won + steps.events * lost
         # What is left at the step's end of the incomes of its first event and of the good ones.
         rest = -np.expm1((steps.events - 1) * lost) * (1 - spoiled) / spoiled
-        added = np.log(np.exp(gain) + rest) + (income[segment] + _STAKES)
+        added = np.log(np.exp(gain) + rest) + (income[segment] + STAKES)
         opening = flat(self.wealth)[:, cells]
         added[:, firsts] = np.logaddexp(added[:, firsts], opening + gain[:, firsts])
         # A steep fall between cells makes one's wealth nothing to the next.
@@ -302,7 +196,7 @@ def _cut(
 
     cell, is_bad, first = cell[starts], is_bad[starts], event[starts]
     bad = np.flatnonzero(is_bad)
-    won = np.zeros((len(_SIZES), len(starts)))
+    won = np.zeros((len(SIZES), len(starts)))
     won[:, bad] = terms.winnings(cell[bad], forecast.odds[first[bad]], forecast.doubt[first[bad]])
     weight = events.weight
     weights, squares, expected = (

@@ -21,11 +21,11 @@ class Incident(Struct):
     slot: int
     began: float
     share: float
-    """Of traffic, when it fired."""
+    """Of the signal's recent events."""
     is_release: bool
     seen: float
-    missed: float = 0
-    """How many events the slice would have had since it was seen, at that share."""
+    missed: int = 0
+    """How many events other slices have had since it was seen."""
     events: float = 0
     bad: float = 0
     expected: float = 0
@@ -60,9 +60,13 @@ class Incident(Struct):
     def follow(self, times: Array, bad: Array, usual: Array, others: int) -> None:
         """Take in the slice's events, each with its baseline rate."""
         if not len(times):
-            self.missed += others * self.share
+            self.missed += others
             return
+        others += self.missed
         self.seen, self.missed = float(times[-1]), 0
+        self.share += (len(times) - self.share * (len(times) + others)) / (
+            len(times) + others + 200
+        )
         noticeable = max(0.3 * math.sqrt(usual.mean()), 0.03)
         half = min(max(self.proven, self._least_spoiled) / 2, noticeable)
         walk = np.cumsum(-np.log(1 - half + bad * half / usual))
@@ -85,7 +89,8 @@ class Incident(Struct):
         if self.recovered is not None and now - self.recovered >= hold:
             return self.recovered + hold, "Recovered"
         # A release that is gone was rolled back. Other slices may only be away for the weekend.
-        if self.missed >= 20 and now - self.seen >= (HOUR if self.is_release else 4 * DAY):
+        patience = HOUR if self.is_release else 4 * DAY
+        if self.missed * self.share >= 20 and now - self.seen >= patience:
             return now, "No more traffic"
         return None
 
@@ -94,9 +99,10 @@ def announce(
     signal: Signal, slice: dict[str, str], time: float, run: Run, before: Rate, examples: list[str]
 ) -> Alert:
     after = Rate.of(run.bad / run.weight, run.events)
-    if signal.aspect in ("high", "extreme"):
-        what = f"Requests with {'unusually high' if signal.aspect == 'high' else 'extreme'} "
-        what += signal.scorer
+    if signal.aspect == "high":
+        what = f"Requests with unusually high {signal.scorer}"
+    elif signal.aspect == "extreme":
+        what = f"Requests with extreme {signal.scorer}"
     elif signal.aspect == "skipped":
         what = f"Traces that {signal.scorer} could not score"
     elif signal.kind == "error_rise":

@@ -33,7 +33,7 @@ class Temper(NamedTuple):
 
 
 _TEMPERS: dict[Kind | Aspect, Temper] = {
-    "score_drop": Temper(1.0, 0.03, 0.003),
+    "score_drop": Temper(1.0, 0.04, 0.003),
     "skip_rise": Temper(0.1, 0.1, 0.02),
     "error_rise": Temper(0.5, 0.2, 0.004),
     "latency_rise": Temper(0.2, 0.2, 0.01),

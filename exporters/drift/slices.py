@@ -55,6 +55,12 @@ class Slices(Struct):
         chosen = np.array([name in dimensions for name in self.dimensions])
         return chosen[self.dimension] & self.named
 
+    def shares(self) -> Array:
+        """Among the traces that have the dimension, as sampling decides which traces have some."""
+        lacking = np.array([self.share[own[None]] if None in own else 0 for own in self.slots])
+        lacking[OVERALL] = 0
+        return np.minimum(self.share / (1.001 - lacking[self.dimension] * self.named), 1)
+
     def pooled(self) -> list[str]:
         return [
             name for name, own in zip(self.dimensions, self.slots, strict=True) if POOLED in own

@@ -201,6 +201,7 @@ class Watch:
         self._fire([self._memory.silence.wait(now, self._settings.max_silence_seconds)])
 
     def _hear(self, now: float, first: float = 0) -> None:
+        """Traces have come without a pause until now, from the last look or from `first` on."""
         silence = self._memory.silence
         resumed = max(silence.looked, first)
         self._resolve(silence.hear(now), resumed)

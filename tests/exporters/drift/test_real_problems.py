@@ -144,3 +144,16 @@ def test_rates_are_weighted(app):
 
     app.run(1000, bend)
     assert app.changes[0].after.rate > 0.95
+
+
+def test_a_language_that_every_sample_has_is_not_blamed_for_a_drop_everywhere():
+    app = App()
+
+    def sample(scored):
+        if app.chance.random() < 0.4:
+            scored.interaction.slices["language"] = "en"
+        else:
+            del scored.scores["faithfulness"], scored.scores["relevance"]
+
+    app.run(5000, sample, each=500)
+    assert told(app.run(2000, app.failing(0.5), sample)) == [("score_drop", {})]
