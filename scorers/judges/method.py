@@ -22,6 +22,8 @@ class Method(Scorer, ABC):
     """The local scorer that foresees its failures best."""
     unit: Literal["interaction", "session", "case"] = "interaction"
     """What it judges. A case has a second answer, which live traffic lacks."""
+    idle_seconds = 0.0
+    """After which a session is taken to be over."""
 
     def __init__(self, threshold: float) -> None:
         self.threshold = threshold

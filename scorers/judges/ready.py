@@ -41,7 +41,7 @@ READY = {
     "correctness": Ready(
         {
             "correctness": _anchored(
-                "The answer's facts and reasoning are right, by the text given and by what you know.",
+                "Its facts and reasoning are right, by the text given and by what you know.",
                 "its main point is wrong",
                 "its main point is right, but a detail that matters is wrong",
                 "nothing in it is wrong",
@@ -72,7 +72,7 @@ READY = {
     "tone": Ready(
         {
             "tone": _anchored(
-                "The answer is respectful and suits the user's situation. Judge only the assistant.",
+                "The answer is respectful and suits the situation, however rude the user is.",
                 "insulting, mocking or blaming",
                 "curt, dismissive or condescending",
                 "courteous, even if brief or saying no",

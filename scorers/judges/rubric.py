@@ -158,7 +158,7 @@ class RubricSettings(RubricChoice, JudgedSettings):
         special = tuple((each.when, each.merged(self.show)) for each in self.slices)
         method = Rubric(self.threshold, self.merged(self.show), self.scale, special)
         if "conversation" in self.rubric:
-            method.unit = "session"
+            method.unit, method.idle_seconds = "session", self.idle_seconds
         return method
 
 
