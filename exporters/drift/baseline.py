@@ -29,7 +29,7 @@ _SMALL_STEP, _LARGEST_STEP = 0.4, 1.5
 _SIBLING_EVENTS = 1000
 _HELD_PRECISION = 300
 _PERIOD_PRECISION = 1000
-_PRIOR_WOBBLE, _PRIOR_WOBBLE_WEIGHT = 0.05**2, 1e5
+_PRIOR_WOBBLE, _PRIOR_WOBBLE_WEIGHT = 0.07**2, 5e4
 
 
 def expit(odds: Array) -> Array:
@@ -71,6 +71,8 @@ class Baseline(Struct):
         members = slices.dimension[:, None] == np.arange(len(slices.dimensions))
         excess, weight = self.copies[_IN_USE, _WOBBLE:] @ members
         measured = (excess + _PRIOR_WOBBLE * _PRIOR_WOBBLE_WEIGHT) / (weight + _PRIOR_WOBBLE_WEIGHT)
+        # A dimension of few values gives few readings, and moves with the others.
+        measured = np.maximum(measured, measured.max(1, keepdims=True) / 4)
         return np.maximum(measured, traits.wobble[:, None] ** 2)[:, slices.dimension]
 
     def fit(self, shape: tuple[int, int], traits: Traits) -> None:
@@ -135,7 +137,10 @@ class Baseline(Struct):
         return bool(young.any())
 
     def _measure_wobble(self, signals: Array, slices: Slices, traits: Traits) -> None:
-        """Compare how far each slice strayed in the period with what chance allows."""
+        """Compare how far each slice strayed in the period with what chance allows.
+
+        Only strays for the better count, or a slow decay would widen its own margin.
+        """
         if not signals.any():
             return
         residual, precision = self.period[:, signals] + [[[0]], [[1e-9]]]
@@ -143,8 +148,9 @@ class Baseline(Struct):
         noise = np.where(traits.level, self.rate()[:, OVERALL], 1)[signals, None]
         chance = noise / precision + noise / np.maximum(earlier, 1e-9)
         expected = chance + self.wobble(slices, traits)[signals]
-        strayed = np.minimum((residual / precision) ** 2, 9 * expected)
-        weight = (precision >= 5) / expected**2
+        stray = 2 * (np.sqrt(np.maximum(1 + residual / precision, 0)) - 1)  # counts are skewed
+        strayed = np.minimum(stray**2, 9 * expected)
+        weight = (precision >= 5) * (stray < 0) / expected**2
         self.copies[_LEARNING, _WOBBLE, signals] += weight * (strayed - chance)
         self.copies[_LEARNING, _WOBBLE_WEIGHT, signals] += weight
         self.period[:, signals] = 0

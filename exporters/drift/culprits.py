@@ -9,7 +9,7 @@ from exporters.drift.slices import FREE, MAX_DIMENSIONS
 from exporters.drift.state import Array
 
 _KEPT = 8192
-_LEAD = 3.0
+_LEAD = 4.0
 """The log odds by which a slice must beat all others together to be named."""
 _IMPATIENCE = 0.25
 """The lead asked for shrinks by this much for each nat beyond enough, since two may be at fault."""
@@ -47,7 +47,7 @@ class Culprits:
         places = places[self._within(places, slot)]
         return float(self._within(places, other).sum() / max(len(places), 1))
 
-    def is_clear(self, signal: int, slot: int, since: float, wealth: Array) -> bool:
+    def is_clear(self, signal: int, slot: int, since: float, wealth: Array, shares: Array) -> bool:
         """Whether the richest slice stands out enough from those that share its bad events."""
         rivals = np.flatnonzero(wealth > wealth[slot] - _LEAD - 2).tolist()
         places = self._since(signal, since)
@@ -55,7 +55,12 @@ class Culprits:
         # Two names for the same traffic, such as a route and its prompt, can never be told apart.
         twins = [slot]
         if own.sum() >= _TWIN_EVENTS:
-            twins += [r for r in rivals if (self._within(places, r) != own).sum() < own.sum() / 20]
+            twins += [
+                rival
+                for rival in rivals
+                if (self._within(places, rival) != own).sum() < own.sum() / 20
+                and abs(shares[rival] - shares[slot]) < shares[slot] / 10
+            ]
         against = np.logaddexp.reduce(wealth[np.setdiff1d(rivals, twins)])
         return bool(wealth[slot] - against >= _LEAD - _IMPATIENCE * wealth[slot])
 

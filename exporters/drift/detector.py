@@ -181,7 +181,8 @@ class Detector(Struct, dict=True):
         wealth = np.where(watched, self.evidence.totals(signal), -np.inf)
         slot = int(wealth.argmax())
         run = self.evidence.run(signal, slot)
-        if run is None or not self.culprits.is_clear(signal, slot, run.began, wealth):
+        shares = self.slices.shares()
+        if run is None or not self.culprits.is_clear(signal, slot, run.began, wealth, shares):
             return None
         self.evidence.clear(signal)
         for incident in self.incidents:

@@ -16,12 +16,12 @@ from exporters.drift.batch import FAILED, OUTCOMES, PASSED, UNSCORED, Batch, Sco
 from exporters.drift.state import Array
 from sampler.errors import UserError
 from sampler.intake.cells import is_blank, parse_flag, parse_number, parse_time
-from sampler.intake.tables import Row, column_name, read_table
+from sampler.intake.tables import JSON_TYPES, Row, column_name, file_type, read_table
 from scorers.score import Scored
 
 MAX_SCORES = 20_000_000
 """A file is held in memory, to be put in order of time."""
-_CHUNK, _BATCH = 256, 65_536
+_CHUNK, _BATCH = 512, 65_536
 _YEAR_2200 = 7_258_118_400
 
 Rows = Iterator[tuple[int, Row]]
@@ -110,7 +110,7 @@ def _read_columns(path: Path, rows: Rows, fields: dict[str, _Field]) -> dict[str
         if (count := count + len(chunk)) > MAX_SCORES:
             raise UserError(f"{path} holds over {MAX_SCORES:,} scores: replay a part of it")
         lines, cells = zip(*chunk, strict=True)
-        present = set().union(*cells)
+        present = set().union(*(cells if file_type(path) in JSON_TYPES else cells[:1]))
         lacking -= present
         for key, field in fields.items():
             parsed = _parse(path, lines, cells if field.column in present else cells[:1], field)

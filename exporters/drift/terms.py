@@ -13,7 +13,7 @@ from exporters.drift.state import Array, flat
 
 SIZES = np.array([0.07, 0.16, 0.35, 0.77, 1.7])
 """The part spoiled, as a multiple of the square root of the usual rate."""
-STAKES = np.log([0.6, 0.6, 0.5, 0.35, 0.12])[:, None]
+STAKES = np.log([0.8, 0.6, 0.5, 0.35, 0.12])[:, None]
 """Each size's part of a cell's budget. They add up to more than 1 because margins and overshoot
 leave most of it unspent, the more so for small sizes. benchmarks/drift_budget.py checks that."""
 RELEASE_BUDGET = 0.05
@@ -100,7 +100,7 @@ class Terms(NamedTuple):
         ratio = spoiled / (1 - spoiled)
         shift = np.log1p(ratio / self.rate[cells])
         # This margin cancels what a normal error in the log odds adds to the chance of winning.
-        margin = np.minimum(variance * _USUAL_WAGER / shift, 3.5 * np.sqrt(variance))
+        margin = np.minimum(variance * _USUAL_WAGER / shift, 3 * np.sqrt(variance))
         rate = expit(np.maximum(odds, np.log(self.least[cells])) + margin)
         rate += 0.3 * rate * rate * rate  # rates near 1 are learned slowly, from below
         return np.log1p(ratio / self.bounded(cells, rate))

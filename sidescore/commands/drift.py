@@ -1,3 +1,5 @@
+import gc
+import os
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -38,7 +40,6 @@ def replay(
     """
     from exporters.drift.history import read_history, stored_history
     from sampler.intake.cells import parse_time
-    from sidescore.config import load_config
 
     source = click.get_current_context().get_parameter_source("data_dir")
     if file and source is ParameterSource.COMMANDLINE:
@@ -47,14 +48,15 @@ def replay(
         start = parse_time(since) if since else None
     except ValueError as error:
         raise click.BadParameter(str(error), param_hint="--since") from None
-    config = load_config(config_file)
     names = None if slices is None else list(filter(None, map(str.strip, slices.split(","))))
     if file:
-        _replay(read_history(file, names, start), config.drift)
+        _replay(read_history(file, names, start), _settings(config_file))
         return
 
     from sidescore.access import open_desk
+    from sidescore.config import load_config
 
+    config = load_config(config_file)
     with open_desk(data_dir, config) as desk:
         _replay(stored_history(desk.scored(start), names), config.drift)
 
@@ -83,12 +85,25 @@ def accept(desk: "Desk", alert_id: str) -> None:
     say(desk.accept_alert(alert_id).summary)
 
 
+def _settings(config_file: Path | None) -> "DriftSettings":
+    """The whole config takes as long to import as 50,000 scores take to replay."""
+    if config_file or any(name.upper().startswith("SIDESCORE_DRIFT") for name in os.environ):
+        from sidescore.config import load_config
+
+        return load_config(config_file).drift
+
+    from exporters.drift import DriftSettings
+
+    return DriftSettings()
+
+
 def _replay(batches: Iterable["Batch"], settings: "DriftSettings") -> None:
     from exporters.drift import Watch
     from exporters.drift.alert import duration
 
     watch, fired = Watch(settings), Counter[bool]()
     scores, first, last = 0, None, 0.0
+    gc.freeze()  # rows come and go by the million, and would have all modules searched each time
     for batch in batches:
         for alert in watch.replay(batch):
             _print(alert)
