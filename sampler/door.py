@@ -14,11 +14,10 @@ from sampler.interaction import Message, RawCheck
 from sampler.sampling import Sampler, draw
 from sampler.scrubber import Scrubber
 from sampler.span import Origin, Span
-from sampler.step import Content, Fragment, Step
+from sampler.step import MAX_CHARS_PER_TRACE, MAX_SPANS_PER_TRACE, Content, Fragment, Step
 
 log = logging.getLogger(__name__)
 
-MAX_SPANS_PER_TRACE = 10_000
 
 UNREADABLE = "unreadable"
 NO_IDS = "no valid trace or span id"
@@ -44,7 +43,7 @@ class Door:
     def admit(self, spans: Iterable[Span | None]) -> Admitted:
         """Take in one request. A span that cannot be read costs none of the others."""
         admitted, ceiling = Admitted(), self.sampler.ceiling
-        traces: dict[bytes, tuple[list[Step], bool]] = {}
+        traces: dict[bytes, tuple[Fragment, bool]] = {}
         origin: Origin | None = None
         for span in spans:
             if span is None:
@@ -57,20 +56,23 @@ class Door:
                 continue
             if span.trace_id not in traces:
                 fragment = Fragment(span.trace_id.hex(), ceiling, [])
-                admitted.fragments.append(fragment)
-                traces[span.trace_id] = fragment.steps, draw(fragment.trace_id) < ceiling
-            steps, with_text = traces[span.trace_id]
-            if len(steps) > MAX_SPANS_PER_TRACE and span.parent_id:
+                traces[span.trace_id] = fragment, draw(fragment.trace_id) < ceiling
+            fragment, sampled = traces[span.trace_id]
+            if len(fragment.steps) > MAX_SPANS_PER_TRACE and span.parent_id:
                 admitted.rejected[ENDLESS] += 1
                 continue
             try:
                 if span.origin is not origin:
                     origin, resource = span.origin, self.reader.resource(span.origin)
-                steps.append(self._step(span, with_text, *resource))
+                step = self._step(
+                    span, sampled and fragment.chars <= MAX_CHARS_PER_TRACE, *resource
+                )
+                fragment.chars += self.scrubber.scrub(step)
+                fragment.steps.append(step)
             except Exception as error:  # its message could quote raw text
                 log.debug("reading a span failed with %s", type(error).__name__)
                 admitted.rejected[UNREADABLE] += 1
-        admitted.fragments = [fragment for fragment in admitted.fragments if fragment.steps]
+        admitted.fragments = [fragment for fragment, _ in traces.values() if fragment.steps]
         return admitted
 
     def _step(self, span: Span, with_text: bool, slices: dict[str, str], internal: bool) -> Step:
@@ -85,7 +87,6 @@ class Door:
             except Exception as error:
                 log.debug("reading a span's text failed with %s", type(error).__name__)
                 step.content = Content(lost=True)
-        self.scrubber.scrub(step)
         return step
 
     def _content(self, span: Span, fields: Fields, step: Step) -> Content | None:

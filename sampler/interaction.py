@@ -52,6 +52,7 @@ class Gap(StrEnum):
     NO_TEXT = "no message text in the trace"
     NO_ANSWER = "the trace records no answer"
     FAILED = "the request failed"
+    CUT = "the SDK's limits on attributes cut the answer off"
     TOO_LARGE = "the trace is over the size limit"
     REDACTION_FAILED = "the text could not be read and redacted, so it was dropped"
 

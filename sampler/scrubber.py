@@ -1,6 +1,7 @@
 """Makes a raw Step safe to keep: redacted, bounded in size, and free of odd characters."""
 
 import logging
+import re
 from functools import lru_cache
 from hashlib import blake2b
 
@@ -13,6 +14,7 @@ log = logging.getLogger(__name__)
 
 MAX_STEP_CHARS = 1_000_000
 MAX_MESSAGES = 400
+_HEX_ID = re.compile(r"[0-9A-Fa-f]{32}")
 _MAX_LABEL_CHARS = 100
 _MAX_ERROR_CHARS = 500
 _REMEMBERED_CHARS = 4_000_000
@@ -23,17 +25,18 @@ _MARGIN = 4096
 class Scrubber:
     def __init__(self, redactor: Redactor) -> None:
         self._redactor = redactor
+        self.pseudonym = redactor.pseudonym
         self._label = lru_cache(maxsize=8192)(self._redact_label)
         # Libraries copy one text into several spans, and each turn repeats the whole history.
         self._remembered: dict[str, tuple[str, set[int]]] = {}
         self._remembered_chars = 0
 
-    def scrub(self, step: Step) -> None:
-        """What cannot be redacted is dropped."""
+    def scrub(self, step: Step) -> int:
+        """Return how many characters of text are kept. What cannot be redacted is dropped."""
         if step.session_id:
-            step.session_id = self._redactor.pseudonym("SESSION", step.session_id)
+            step.session_id = self.pseudonym("SESSION", step.session_id)
         if step.user_id:
-            step.user_id = self._redactor.pseudonym("USER", step.user_id)
+            step.user_id = self.pseudonym("USER", step.user_id)
         if step.slices:
             step.slices = self.labels(step.slices)
         if call := step.call:
@@ -47,14 +50,19 @@ class Scrubber:
             if step.error:
                 step.error = self._text(step.error, _MAX_ERROR_CHARS)[0]
             if step.content:
-                self._scrub_content(step.content)
+                return self._scrub_content(step.content)
         except Exception as error:
             log.error("redaction failed with %s; the text was dropped", type(error).__name__)
             step.error = step.error and ""
             step.content = Content(lost=True)
+        return 0
 
     def labels(self, values: dict[str, str]) -> dict[str, str]:
         return {name: self.label(value) for name, value in values.items()}
+
+    def trace_id(self, given: str) -> str:
+        """As it is stored. A flat row's may be any text."""
+        return given.lower() if _HEX_ID.fullmatch(given) else self.label(given)
 
     def label(self, value: str) -> str:
         return self._label(value[: _MAX_LABEL_CHARS * 4])
@@ -66,7 +74,7 @@ class Scrubber:
         except Exception:
             return "[DROPPED]"
 
-    def _scrub_content(self, content: Content) -> None:
+    def _scrub_content(self, content: Content) -> int:
         if len(content.prompt) > MAX_MESSAGES:
             del content.prompt[1 : -MAX_MESSAGES + 1]
         budget = MAX_STEP_CHARS
@@ -88,6 +96,7 @@ class Scrubber:
                 self._scrub_names(tool)
         if content.tool:
             self._scrub_names(content.tool)
+        return MAX_STEP_CHARS - budget
 
     def _scrub_names(self, tool: ToolCall) -> None:
         tool.name = self.label(tool.name)

@@ -63,7 +63,7 @@ def _known(source: str) -> str:
 
 
 Dimension = Annotated[str, StringConstraints(pattern=r"^[a-z][a-z0-9_]{0,39}$")]
-Source = Annotated[str, AfterValidator(_known)]
+Source = Annotated[str, StringConstraints(min_length=1), AfterValidator(_known)]
 
 
 class SliceSettings(RootModel[dict[Dimension, list[Source]]]):

@@ -38,6 +38,7 @@ class Span(Struct, gc=False):
     error: str | None = None
     """The status message if the status is an error."""
     dropped_attributes: int = 0
+    is_client: bool = False
     is_log: bool = False
 
     @property

@@ -6,6 +6,9 @@ from msgspec import Struct, msgpack
 
 from sampler.interaction import Document, Message, ModelCall, ToolCall
 
+MAX_SPANS_PER_TRACE = 10_000
+MAX_CHARS_PER_TRACE = 5_000_000
+
 
 class Kind(IntEnum):
     PLAIN = 0
@@ -36,7 +39,7 @@ class Content(Struct, omit_defaults=True, gc=False):
     learned: set[int] = set()
     """The redactor's keyed hashes of what it found here."""
     lost: bool = False
-    """Redaction failed."""
+    """Reading or redacting it failed."""
 
 
 class Call(Struct, omit_defaults=True, gc=False):
@@ -52,6 +55,7 @@ class Call(Struct, omit_defaults=True, gc=False):
     seconds: float | None = None
     """Given outright, by a flat row."""
     failed_attempts: int = 0
+    may_echo: bool = False
 
 
 class Step(Struct, omit_defaults=True, gc=False):
@@ -79,6 +83,8 @@ class Fragment(Struct, gc=False):
     ceiling: float
     """The steps have their text if the trace's draw is under this."""
     steps: list[Step]
+    chars: int = 0
+    """Of their text."""
 
 
 encode_fragment = msgpack.Encoder().encode

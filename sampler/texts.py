@@ -12,6 +12,7 @@ def rewrite_content(content: Content, rewrite: Rewrite) -> None:
     """The newest and most needed text goes first, in case `rewrite` has a budget."""
     content.answer = content.answer and rewrite(content.answer)
     content.question = content.question and rewrite(content.question)
+    content.faults = {name: rewrite(fault) for name, fault in content.faults.items()}
     if content.reply:
         content.reply = _message(content.reply, rewrite)
     if content.tool:

@@ -3,8 +3,9 @@
 import time
 from enum import StrEnum
 
-from sampler.assembly.calls import model_calls
+from sampler.assembly.calls import Reported, model_calls
 from sampler.assembly.conversation import add_conversation
+from sampler.assembly.echoes import Echoes
 from sampler.assembly.trace import Trace
 from sampler.interaction import Gap, Interaction, ModelCall
 from sampler.redaction import Redactor
@@ -13,7 +14,7 @@ from sampler.slices import Slicer
 from sampler.step import Call, Kind, Step
 from sampler.texts import rewrite_interaction
 
-_REMEMBERED_CALLS = 50_000
+_OF_THE_CALL = ("service", "environment", "version", "prompt")
 
 
 class Dropped(StrEnum):
@@ -32,7 +33,7 @@ class Builder:
         self._sampler = sampler
         self._slicer = slicer
         self._redactor = redactor
-        self._root_calls: dict[object, None] = {}
+        self.echoes = Echoes()
 
     def build(self, trace: Trace) -> Interaction | Dropped:
         steps = trace.steps.values()
@@ -43,10 +44,13 @@ class Builder:
             started = any(step.kind is not Kind.PLAIN for step in steps)
             return Dropped.INCOMPLETE if started else Dropped.NO_MODEL_CALL
         root = trace.root
-        if root and root.call and self._is_echo(trace, root, root.call):
-            return Dropped.ECHO
-        answering, call = _answering(calls, root)
-        interaction = _outline(trace, root, calls, answering, call)
+        if root and root.call:
+            if not trace.is_echo:
+                self.echoes.complete(root, root.call)
+            elif self.echoes.has_twin(root, root.call):
+                return Dropped.ECHO
+        main, call = _main_call(calls)
+        interaction = _outline(trace, root, calls, main, call)
         self._slicer.add_model(interaction, call.requested_model)
         probability = self._sampler.probability(trace.ceiling, interaction.slices)
         if draw(trace.id) >= probability:
@@ -57,51 +61,42 @@ class Builder:
         if trace.too_large or any(content.lost for content in contents):
             interaction.gap = Gap.TOO_LARGE if trace.too_large else Gap.REDACTION_FAILED
             return interaction
-        add_conversation(interaction, trace, [step for step, _ in calls], answering)
+        add_conversation(interaction, trace, calls)
         if learned := set().union(*(content.learned for content in contents)):
             rewrite_interaction(interaction, lambda text: self._redactor.sweep(text, learned))
         self._slicer.add_text(interaction)
         return interaction
 
-    def _is_echo(self, trace: Trace, root: Step, call: Call) -> bool:
-        """An echo closes after its twin. A failed call has no id, so it goes by model and time."""
-        second = root.end // 1_000_000_000
-        failed = [(call.requested_model, second + offset) for offset in (0, 1)]
-        keys = [call.response_id] if call.response_id else failed if root.error is not None else []
-        if trace.is_echo:
-            return any(key in self._root_calls for key in keys)
-        if keys:
-            if len(self._root_calls) >= _REMEMBERED_CALLS:
-                self._root_calls = dict.fromkeys(list(self._root_calls)[_REMEMBERED_CALLS // 2 :])
-            self._root_calls[keys[0]] = None
-        return False
 
+def _main_call(calls: list[Reported]) -> Reported:
+    """The last if it failed. Else the one that said the most, so no guardrail or query rewriter.
 
-def _answering(calls: list[tuple[Step, Call]], root: Step | None) -> tuple[Step, Call]:
-    """The last call, unless the app returned an earlier one's reply: a guardrail may follow it."""
-    if len(calls) > 1 and root and root.content and (answer := root.content.answer):
-        for step, call in reversed(calls):
-            if step.content and step.content.reply and step.content.reply.text == answer:
-                return step, call
-    return calls[-1]
+    It goes by no text, so that a trace falls in the same slices whether or not it is sampled.
+    """
+    if len(calls) == 1 or calls[-1][0].error is not None:
+        return calls[-1]
+    answers = [each for each in calls if each[1].finish_reason != "tool_calls"] or calls
+    if answers[-1][1].usage.output_tokens is None:
+        return answers[-1]
+    return max(reversed(answers), key=lambda each: each[1].usage.output_tokens or 0)
 
 
 def _outline(
-    trace: Trace, root: Step | None, calls: list[tuple[Step, Call]], answering: Step, call: Call
+    trace: Trace, root: Step | None, calls: list[Reported], main: Step, call: Call
 ) -> Interaction:
     """All that is known of a trace whether or not it was sampled."""
-    steps = trace.steps.values()
+    steps, last = trace.steps.values(), calls[-1][0]
     start = root.start if root else min(step.start for step in steps)
-    end = max(root.end, answering.end) if root else max(step.end for step in steps)
-    error = answering.error if answering.error is not None or not root else root.error
+    end = max(root.end, last.end) if root else max(step.end for step in steps)
+    error = last.error if last.error is not None or not root else root.error
     interaction = Interaction(
         trace.id,
         start / 1e9 or time.time(),
-        (answering.parent if answering.kind is Kind.LOG else answering.id).hex(),
+        (main.parent if main.kind is Kind.LOG else main.id).hex(),
         model=call.usage.model,
         seconds=(end - start) / 1e9 if 0 < start <= end and not trace.too_large else call.seconds,
         first_chunk_seconds=call.first_chunk_seconds,
-        finish_reason=call.finish_reason,
+        finish_reason=calls[-1][1].finish_reason,
         error=error is not None,
         error_message=error or None,
     )
@@ -112,11 +107,11 @@ def _outline(
             attempt = ModelCall(usage.model, usage.provider, failed=True)
             interaction.calls += [attempt] * each.failed_attempts
         interaction.calls.append(usage)
-    # Later ones win, so the answering call's own service and prompt come before the root's.
-    for step in (*steps, root or answering, answering):
+    for step in (*steps, main, root or main):  # the later, the more it counts
         if step.slices:
             interaction.slices.update(step.slices)
-    for step in (*steps, root or answering):
         interaction.session_id = step.session_id or interaction.session_id
         interaction.user_id = step.user_id or interaction.user_id
+    if main.slices:  # the root may be a gateway's
+        interaction.slices.update({d: main.slices[d] for d in _OF_THE_CALL if d in main.slices})
     return interaction

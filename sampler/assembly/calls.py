@@ -12,36 +12,42 @@ from sampler.step import Call, Content, Kind, Step
 _MAX_COMPARED = 300
 _CLOCK_SLACK_NS = 2_000_000
 
+Reported = tuple[Step, Call]
 Record = TypeVar("Record", bound=Struct)
 
 
-def model_calls(trace: Trace) -> list[tuple[Step, Call]]:
+def model_calls(trace: Trace) -> list[Reported]:
     """One step a call, holding all that its spans and log records say, in the order they ended."""
     calls = [(step, step.call) for step in trace.steps.values() if step.call]
     if logs := [step for step, _ in calls if step.kind is Kind.LOG]:
-        calls = [each for each in calls if each[0].kind is not Kind.LOG] + _join_logs(trace, logs)
+        calls = [each for each in calls if each[0].kind is not Kind.LOG]
+        calls += _join_logs(trace, calls, logs)
     if len(calls) > 1:
         calls = _without_wrappers(trace, sorted(calls, key=lambda c: (c[0].end, -c[0].start)))
     return calls
 
 
-def _join_logs(trace: Trace, logs: list[Step]) -> list[tuple[Step, Call]]:
-    """Add each record to its span. Those on a span of the app's own are a call by themselves."""
-    joined: dict[bytes, Step] = {}
+def _join_logs(trace: Trace, calls: list[Reported], logs: list[Step]) -> list[Reported]:
+    """Add each record to its call's span, and return those that are a call with no span."""
+    joined: dict[object, Step] = {}
     for log in sorted(logs, key=lambda step: step.start):
-        first = joined.setdefault(log.parent, log)
+        first = joined.setdefault((log.parent, log.call and log.call.response_id), log)
         if first is not log:
             if first.content and log.content and not first.content.reply:
                 first.content.prompt += log.content.prompt
-            _fill(first, log)
+            fill(first, log)
             first.end = log.end
+    # OpenLIT files a stream's record under the span above the call.
+    owners: dict[object, Step] = {step.parent: step for step, _ in calls}
+    owners |= {step.id: step for step, _ in calls}
+    owners |= {call.response_id: step for step, call in calls if call.response_id}
     alone = []
-    for span_id, log in joined.items():
-        span = trace.steps.get(span_id)
-        if span and span.call:
-            _fill(span, log)
-        elif log.call and (span is None or span.kind is Kind.PLAIN) and _got_an_answer(log.call):
-            alone.append((log, log.call))
+    for log, call in ((log, log.call) for log in joined.values() if log.call):
+        span = trace.steps.get(log.parent)
+        if owner := owners.get(call.response_id) or owners.get(log.parent):
+            fill(owner, log)
+        elif (span is None or span.kind is Kind.PLAIN) and _got_an_answer(call):
+            alone.append((log, call))
     return alone
 
 
@@ -49,7 +55,7 @@ def _got_an_answer(call: Call) -> bool:
     return bool(call.finish_reason or call.usage.output_tokens)
 
 
-def _without_wrappers(trace: Trace, calls: list[tuple[Step, Call]]) -> list[tuple[Step, Call]]:
+def _without_wrappers(trace: Trace, calls: list[Reported]) -> list[Reported]:
     """Fold each span that wraps other calls into the one that it describes."""
     comparable = len(calls) <= _MAX_COMPARED and len({call.scope for _, call in calls}) > 1
     wrappers: dict[bytes, bytes] = {}
@@ -62,7 +68,7 @@ def _without_wrappers(trace: Trace, calls: list[tuple[Step, Call]]) -> list[tupl
             wrappers[step.id] = wrapper.id
     wrapping = set(wrappers.values())
     real = [(step, call) for step, call in calls if step.id not in wrapping]
-    wrapped: dict[bytes, list[tuple[Step, Call]]] = defaultdict(list)
+    wrapped: dict[bytes, list[Reported]] = defaultdict(list)
     for step, call in real:
         seen = {step.id}
         outer = wrappers.get(step.id)
@@ -76,7 +82,7 @@ def _without_wrappers(trace: Trace, calls: list[tuple[Step, Call]]) -> list[tupl
         same = (step for step, call in inner if its_id and call.response_id == its_id)
         described = next(same, None)
         # A wrapper of several calls holds their sum, or the counts of another one.
-        _fill(described or inner[-1][0], wrapper, counts=bool(described) or len(inner) == 1)
+        fill(described or inner[-1][0], wrapper, counts=bool(described) or len(inner) == 1)
     return real or calls[-1:]
 
 
@@ -103,7 +109,7 @@ def _same_call(inner: Step, call: Call, outer: Step, other: Call) -> bool:
     return outer.start - _CLOCK_SLACK_NS <= inner.start and len(tokens) < 2 and len(models) < 2
 
 
-def _fill(step: Step, other: Step, *, counts: bool = True) -> None:
+def fill(step: Step, other: Step, *, counts: bool = True) -> None:
     """Give a step what it lacks and another report of the same call has."""
     if step.call and other.call:
         if step.error is None and not _got_an_answer(step.call):

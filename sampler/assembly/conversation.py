@@ -2,22 +2,23 @@
 
 from typing import Any, cast
 
-from sampler.assembly.pasted import question_in, split_pasted
+from sampler.assembly.calls import Reported
+from sampler.assembly.pasted import split_instructions, split_question
 from sampler.assembly.tools import tool_calls
 from sampler.assembly.trace import Trace
 from sampler.interaction import Document, Gap, Interaction, Message
-from sampler.step import Content, Kind, Step
+from sampler.step import Content, Kind
 
 _NOTHING = Content()
 _MAX_TOOL_CALLS = 500
 
 
-def add_conversation(
-    interaction: Interaction, trace: Trace, calls: list[Step], answering: Step
-) -> None:
+def add_conversation(interaction: Interaction, trace: Trace, calls: list[Reported]) -> None:
     root = (trace.root and trace.root.content) or _NOTHING
+    calls = _up_to_the_answer(calls, root.answer)
+    answering, interaction.finish_reason = calls[-1][0], calls[-1][1].finish_reason
     content = answering.content or _NOTHING
-    earlier = [call.content for call in calls[: calls.index(answering) + 1] if call.content]
+    earlier = [step.content for step, _ in calls if step.content]
     # Some APIs keep the conversation themselves, so the question may be in an earlier call.
     prompts = (each.prompt for each in reversed(earlier))
     prompt = next((p for p in prompts if any(m.role == "user" for m in p)), content.prompt)
@@ -41,15 +42,30 @@ def add_conversation(
     else:
         said, interaction.output = root, root.answer
     if interaction.output is None:
-        has_text = interaction.input is not None or content.reply is not None
-        no_answer = Gap.NO_ANSWER if has_text else Gap.NO_TEXT
-        interaction.gap = Gap.FAILED if interaction.error else no_answer
+        interaction.gap = _why_no_answer(interaction, content)
     relayed = (each.finish_reason for each in reversed(sources) if each.finish_reason)
     interaction.finish_reason = interaction.finish_reason or next(relayed, None)
     for each in (*(e for e in earlier if e.reply and e.reply.tool_calls), said):
         interaction.faults |= each.faults
     cut = content.cut.union(*(each.cut for each in sources if not each.prompt and not each.reply))
     interaction.cut = cast(Any, tuple(sorted(cut)))
+
+
+def _up_to_the_answer(calls: list[Reported], returned: str | None) -> list[Reported]:
+    """The last call answers, unless the app returned an earlier one's reply."""
+    for index in reversed(range(len(calls))):
+        content = calls[index][0].content
+        if returned and content and content.reply and content.reply.text == returned:
+            return calls[: index + 1]
+    return calls
+
+
+def _why_no_answer(interaction: Interaction, content: Content) -> Gap:
+    if interaction.error:
+        return Gap.FAILED
+    if interaction.input is None and content.reply is None:
+        return Gap.NO_TEXT
+    return Gap.CUT if "output" in content.cut else Gap.NO_ANSWER
 
 
 def _retrieval_ran(trace: Trace) -> bool:
@@ -72,14 +88,14 @@ def _add_documents(
     unrecorded = retrieval_ran and not recorded
     pasted: list[str] = []
     if interaction.instructions:
-        rest, pasted = split_pasted(interaction.instructions, retrieved=unrecorded)
+        rest, pasted = split_instructions(interaction.instructions, retrieved=unrecorded)
         interaction.instructions = rest or None
     if interaction.input:
-        rest, found = split_pasted(interaction.input)
+        rest, found = split_question(interaction.input, retrieved=unrecorded)
         if found:
             pasted += found
             is_within = question and question in rest
-            interaction.input = question if is_within else question_in(rest) or interaction.input
+            interaction.input = question if is_within else rest or interaction.input
     known = "\n".join(documents)
     for text in pasted:
         if text not in known and not _repeats(text, documents):

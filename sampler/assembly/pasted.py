@@ -1,9 +1,10 @@
 """Documents that an app pasted into its prompt, told apart from its instructions."""
 
 import re
+from functools import partial
 
 _TAGS = (
-    "documents?|docs?|contexts?|sources?|passages?|references?|excerpts?|articles?|knowledge"
+    "documents?|docs?|contexts?|sources?|passages?|references|excerpts?|knowledge"
     "(?:_base)?|search_results?|retrieved_[a-z]+|document_content"
 )
 _TAG = re.compile(rf"<(/?)({_TAGS})(?:\s[^<>]{{0,300}})?>", re.IGNORECASE)
@@ -35,30 +36,45 @@ _ORDER = re.compile(
     r"|your (?:task|job|role|goal|name|internal)\b|given the\b|based (?:only )?on the\b"
     r"|if (?:you (?:do not|don't|cannot|can't|are unsure)|the (?:answer|context|user))\b"
     r"|(?:please )?(?:answer|respond|reply|cite|always|never|do not|don't|be|keep (?:it|the|your)"
-    r"|use (?:only|the|three)|only (?:answer|use)|act as)\b)"
+    r"|use (?:only|the|three)|only (?:answer|use)|act as)\b|(?:i|i'm|i've|my|we're)\b)"
 )
+_INLINE_HEADING = re.compile(r"(?<=[.!]) (?=(?:Context|Documents|Sources): )")
+_MENTION = re.compile(rf"(?i)\b{_NOUNS}\b")
+_LEAST_CHARS = 25
 
 
-def split_pasted(text: str, *, retrieved: bool = False) -> tuple[str, list[str]]:
-    """Return the text without its documents, and the documents.
+def split_instructions(text: str, *, retrieved: bool = False) -> tuple[str, list[str]]:
+    """Return a system prompt without its documents, and the documents.
 
     Unmarked paragraphs count only where a retriever is known to have supplied some.
     """
-    for split in (_by_tags, _by_heading, _by_citations):
-        rest, documents = split(text)
-        if documents:
-            return rest.strip(), documents
-    if retrieved:
-        first, _, later = text.partition("\n\n")
-        if documents := [each for each in _paragraphs(later) if not _ORDER.match(each)]:
-            return "\n\n".join([first, *filter(_ORDER.match, _paragraphs(later))]), documents
+    rest, documents = _split(_INLINE_HEADING.sub("\n", text), retrieved)
+    if documents:
+        return rest, documents
+    first, _, later = text.partition("\n\n")
+    if retrieved and (documents := [each for each in _paragraphs(later) if not _ORDER.match(each)]):
+        return "\n\n".join([first, *filter(_ORDER.match, _paragraphs(later))]), documents
     return text, []
 
 
-def question_in(text: str) -> str:
-    """What is left of a user message is often a template around the question."""
-    found = _QUESTION.search(text[-4000:])
-    return found[1].strip() if found else text
+def split_question(text: str, *, retrieved: bool = False) -> tuple[str, list[str]]:
+    """The same for a user's message, which is often a template around the question."""
+    body, _, last = text.rstrip().rpartition("\n")
+    is_question = last.endswith(("?", "？")) and "</" not in last
+    rest, documents = _split(body, retrieved) if is_question else _split(text, retrieved)
+    if not documents:
+        return text, []
+    rest = f"{rest}\n{last}".strip() if is_question else rest
+    labelled = _QUESTION.search(rest[-4000:])
+    return labelled[1].strip() if labelled else rest, documents
+
+
+def _split(text: str, retrieved: bool) -> tuple[str, list[str]]:
+    for split in (_by_tags, _by_heading, partial(_by_citations, retrieved=retrieved)):
+        rest, documents = split(text)
+        if sum(map(len, documents)) >= _LEAST_CHARS:  # so not `Reference: AB-2291`
+            return rest.strip(), documents
+    return text, []
 
 
 def _by_tags(text: str) -> tuple[str, list[str]]:
@@ -83,8 +99,6 @@ def _by_tags(text: str) -> tuple[str, list[str]]:
 
 
 def _by_heading(text: str) -> tuple[str, list[str]]:
-    if "\n" not in text:
-        return text, []
     headings = list(_HEADING.finditer(text))
     heading = next((h for h in headings if not h["lead"]), headings[0] if headings else None)
     if heading is None:
@@ -93,9 +107,12 @@ def _by_heading(text: str) -> tuple[str, list[str]]:
     return _section(text, start, heading.end())
 
 
-def _by_citations(text: str) -> tuple[str, list[str]]:
+def _by_citations(text: str, retrieved: bool) -> tuple[str, list[str]]:
+    """Instructions are numbered in this way too, so something else must speak of documents."""
     first = _CITED.search(text)
-    return _section(text, first.start(), first.start()) if first else (text, [])
+    if first and (retrieved or _MENTION.search(text, 0, first.end())):
+        return _section(text, first.start(), first.start())
+    return text, []
 
 
 def _section(text: str, start: int, body: int) -> tuple[str, list[str]]:
@@ -111,5 +128,5 @@ def _paragraphs(text: str) -> list[str]:
 
 
 def _unless_orders(paragraphs: list[str]) -> list[str]:
-    """A section called "Context" often just tells the model who it is."""
+    """A section called "Context" often just says who the model or the user is."""
     return [] if all(map(_ORDER.match, paragraphs)) else paragraphs

@@ -4,8 +4,7 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
-from sampler.door import MAX_SPANS_PER_TRACE
-from sampler.step import Fragment, Kind, Step
+from sampler.step import MAX_CHARS_PER_TRACE, MAX_SPANS_PER_TRACE, Fragment, Kind, Step
 
 
 class Trace(Struct, gc=False):
@@ -18,15 +17,19 @@ class Trace(Struct, gc=False):
     @classmethod
     def of(cls, trace_id: str, fragments: Iterable[Fragment]) -> "Trace":
         trace = cls(trace_id, 1.0, {})
-        steps = trace.steps
+        steps, chars = trace.steps, 0
         for fragment in fragments:
+            is_resent = True
             for step in fragment.steps:
                 # A resent span changes nothing, but a finished one replaces its unfinished self.
                 if step.id not in steps or step.end > steps[step.id].end:
-                    steps[step.id] = step
-                    trace.ceiling = min(trace.ceiling, fragment.ceiling)
+                    steps[step.id], is_resent = step, False
+                    if trace.too_large:
+                        step.content = None
+            if not is_resent:
+                trace.ceiling, chars = min(trace.ceiling, fragment.ceiling), chars + fragment.chars
+            trace.too_large = chars > MAX_CHARS_PER_TRACE or len(steps) > MAX_SPANS_PER_TRACE
             if len(steps) > MAX_SPANS_PER_TRACE:
-                trace.too_large = True
                 break
         return trace
 
@@ -48,20 +51,20 @@ class Trace(Struct, gc=False):
         root = self.root
         if root is None:
             return False
+        steps = self.steps.values()
+        calls = [step for step in steps if step.kind is Kind.MODEL]
         if not root.parent:
-            return not self.is_echo
+            # A streamed or background answer ends after its request does.
+            return not self.is_echo if calls else all(step.kind is Kind.PLAIN for step in steps)
         # A retriever or a model gateway has a remote parent too, and ends before the app does.
-        calls = [step for step in self.steps.values() if step.kind is Kind.MODEL]
         last = max(calls, key=lambda step: step.end, default=None)
-        orphans = (s for s in self.steps.values() if s.parent not in self.steps and s is not root)
-        return bool(last and last.call and last.call.finish_reason != "tool_calls") and not any(
-            orphans
-        )
+        is_answered = last and last.call and last.call.finish_reason != "tool_calls"
+        return bool(is_answered) and all(s.parent in self.steps or s is root for s in steps)
 
     @property
     def is_echo(self) -> bool:
-        """Anthropic's SDK can report a call alone, beside the trace that has the call's text."""
+        """Whether it may be a second report of a call that another trace has."""
         if len(self.steps) != 1:
             return False
         (step,) = self.steps.values()
-        return step.call is not None and step.call.scope.startswith("com.anthropic.sdk")
+        return step.call is not None and step.call.may_echo

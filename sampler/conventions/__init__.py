@@ -8,7 +8,7 @@ from sampler.conventions import (
     openinference,
     openllmetry,
     otel,
-    strands,
+    quirks,
     vercel,
 )
 
@@ -20,7 +20,7 @@ VOCABULARIES = (
     mlflow.PARAMETERS,
     langsmith.VOCABULARY,
     vercel.VOCABULARY,
-    strands.VOCABULARY,
+    *quirks.VOCABULARIES,
     otel.VOCABULARY,
     openllmetry.CALLS,
     openllmetry.DECORATORS,

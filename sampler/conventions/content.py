@@ -7,7 +7,7 @@ from sampler.conventions.fields import Fields
 from sampler.conventions.messages import read_instructions, read_messages, tool_result
 from sampler.conventions.responses import FINISH_REASONS, finish_reason
 from sampler.conventions.values import dig, structure, word
-from sampler.conventions.vocabulary import Field
+from sampler.conventions.vocabulary import Field, Quirk
 from sampler.interaction import Message, ToolCall
 from sampler.lenient_json import as_text
 from sampler.span import Span
@@ -28,7 +28,7 @@ def read_content(span: Span, fields: Fields, step: Step) -> Content | None:
         _read_retrieval(content, fields, bool(span.dropped_attributes))
     elif not step.parent or step.remote_parent:
         content.question = _question(fields.first("input"))
-        content.answer = _plain_text(fields.first("output"))
+        content.answer = _answer(fields) or _plain_text(fields.first("output"))
     if (relayed := finish_reason(fields.word("relayed_finish_reason"))) in FINISH_REASONS:
         content.finish_reason = relayed
     if content.documents is None and (context := fields.first("context")) is not None:
@@ -47,11 +47,26 @@ def _read_exchange(content: Content, fields: Fields, dropped: bool) -> None:
         content.prompt[:0] = read_instructions(parts if isinstance(parts, list) else given)
         content.cut |= {"context"} if cut else set()
     replies, cut = _conversation(fields, "output", "assistant", dropped)
-    if replies := [message for message in replies if message.role == "assistant"]:
-        text = "\n".join(message.text for message in replies if message.text)
+    replies = [message for message in replies if message.role == "assistant"]
+    if (answer := _answer(fields)) is not None or replies:
+        text = answer or "\n".join(message.text for message in replies if message.text)
         calls = tuple(call for message in replies for call in message.tool_calls)
         content.reply = Message("assistant", text, calls)
-        content.cut |= {"output"} if cut else set()
+    if cut or (dropped and content.reply is None):
+        content.cut.add("output")
+    if content.reply and content.reply.tool_calls:
+        _drop_earlier_steps(content.prompt)
+
+
+def _answer(fields: Fields) -> str | None:
+    return next((as_text(value) for _, value in fields.each("answer")), None)
+
+
+def _drop_earlier_steps(prompt: list[Message]) -> None:
+    """An agent's every prompt repeats its steps so far, which the earlier spans already hold."""
+    last = {message.role: index for index, message in enumerate(prompt)}
+    if "user" in last:
+        del prompt[last["user"] + 1 : last.get("assistant", 0)]
 
 
 def _conversation(
@@ -62,18 +77,22 @@ def _conversation(
     The SDK's limit on attributes drops part of an indexed list, so a raw copy is better then.
     """
     empty: list[Message] = []
+    was_cut = False
     for source, value in fields.each(field, indexed_last=dropped):
         parsed, cut = structure(value)
-        messages = read_messages(parsed, role)
+        is_bare = isinstance(parsed, dict) and parsed.keys() == {"content"}
+        messages = None if is_bare else read_messages(parsed, role)
         if messages is None and not source.members and parsed not in ({}, None):
+            if dropped and isinstance(parsed, dict | list):
+                continue  # a framework's own dump of the call
             # Not messages, so the text itself, which may well be JSON, whole or broken.
             text = parsed if isinstance(parsed, str) else _plain_text(value, only_wrapped=True)
             messages, cut = [Message(role, as_text(value) if text is None else text)], False
         cut = cut or dig(parsed, ["-1", "cut"]) is True
         if messages and any(message.text or message.tool_calls for message in messages):
             return messages, cut or (dropped and bool(source.members) and role == "user")
-        empty = empty or ([] if cut else messages or [])
-    return empty, False
+        empty, was_cut = empty or ([] if cut else messages or []), was_cut or cut
+    return empty, was_cut
 
 
 def _read_retrieval(content: Content, fields: Fields, dropped: bool) -> None:
@@ -86,8 +105,7 @@ def _read_retrieval(content: Content, fields: Fields, dropped: bool) -> None:
         if content.documents is not None:
             content.cut |= {"context"} if cut or (dropped and source.members) else set()
             return
-    vocabulary = fields.layout.vocabulary
-    if silent and query and not dropped and vocabulary and vocabulary.omits_empty_lists:
+    if silent and query and not dropped and Quirk.OMITS_EMPTY_LISTS in fields.layout.quirks:
         content.documents = []
 
 

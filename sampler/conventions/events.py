@@ -33,9 +33,6 @@ def fold_events(span: Span, *, with_text: bool) -> dict[str, Any]:
             earlier = found.get("gen_ai.input.messages")
             messages = found["gen_ai.input.messages"] = earlier if type(earlier) is list else []
             messages.append(body | _message(_ROLES[event.name], body.get("content")))
-    if span.error is not None and "openlit" in span.origin.scope and span.name.startswith("chat "):
-        # A failed call may have no attributes at all, only its conventional name.
-        found |= {"gen_ai.operation.name": "chat", "gen_ai.request.model": span.name[5:]}
     return found | span.attributes
 
 

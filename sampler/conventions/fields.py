@@ -11,7 +11,7 @@ from typing import Any
 
 from sampler.conventions.responses import COUNTS
 from sampler.conventions.values import dig_first, structure, unflatten, word
-from sampler.conventions.vocabulary import Field, Vocabulary
+from sampler.conventions.vocabulary import Field, Quirk, Vocabulary
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,10 +54,13 @@ class Layout:
         self.vocabulary: Vocabulary | None = None
         self.kind: Source | None = None
         self.fields: dict[Field, list[Source]] = {}
+        self.quirks: set[Quirk] = set()
         for vocabulary in (each for each in vocabularies if each.scope in scope):
             marks = locate([vocabulary.kind_attribute], keys) if vocabulary.kind_attribute else []
             if marks and not self.vocabulary:
                 self.vocabulary, self.kind = vocabulary, marks[0]
+            if marks or not vocabulary.kind_attribute:
+                self.quirks.update(vocabulary.quirks)
             for field, patterns in vocabulary.fields.items():
                 if sources := locate(patterns, keys):
                     self.fields.setdefault(field, []).extend(sources)

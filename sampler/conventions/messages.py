@@ -22,12 +22,16 @@ _ROLES = {
 _INSTRUCTIONS = ("system", "instructions", "system_instruction")
 _CONVERSATIONS = ("messages", "input", "contents", "prompt", "output")
 _ALTERNATIVES = ("choices", "candidates", "generations")
-_MESSAGE_KEYS = {"content", "parts", "tool_calls", "finish_reason", "refusal"}
+_THOUGHTS = {"reasoning", "thinking"}
+_PART_KEYS = {"text", "content", "arguments", "args", "input", "function", "output", "response"}
+_MESSAGE_KEYS = {"role", "content", "parts", "tool_calls", "finish_reason", "refusal"}
 
 _TEXT_PARTS = {None, "text", "input_text", "output_text", "refusal"}
 _CALL_PARTS = {"tool_call", "tool-call", "tool_use", "function_call", "function"}
 _RESULT_PARTS = {"tool_call_response", "tool-result", "tool_result", "function_call_output"}
-_TYPED_PARTS = (_TEXT_PARTS - {None}) | _CALL_PARTS | _RESULT_PARTS | {"reasoning", "thinking"}
+_TYPED_PARTS = (_TEXT_PARTS - {None}) | _CALL_PARTS | _RESULT_PARTS | _THOUGHTS
+# A reasoning item that MLflow writes as text, and OpenInference's mask.
+_NOT_SAID = ('{"id": "rs_', "__REDACTED__")
 _CALL_KEYS = ("toolUse", "function_call", "functionCall")
 _RESULT_KEYS = ("toolResult", "function_response", "functionResponse")
 _CALL_IDS = ("call_id", "tool_call_id", "tool_use_id", "toolCallId", "toolUseId", "id")
@@ -45,10 +49,15 @@ def read_messages(value: Any, role: str) -> list[Message] | None:
         return [message for messages in read for message in messages or []]
     if not isinstance(value, dict):
         return None
-    speaker = word(value.get("role")) or word(value.get("type")) or ""
-    if "role" in value or (speaker.lower() in _ROLES and "content" in value):
-        return _message(value, _ROLES.get(speaker.lower())) if speaker else _message(value, role)
-    if speaker in _TYPED_PARTS or "toolName" in value:
+    speaker, kind = (word(value.get("role")) or "").lower(), word(value.get("type")) or ""
+    if speaker in _THOUGHTS or kind in _THOUGHTS:
+        return []
+    if speaker in _ROLES or (kind.lower() in _ROLES and "content" in value):
+        return _message(value, _ROLES.get(speaker) or _ROLES[kind.lower()])
+    # Only by its shape, since an answer in JSON may have a `role` or a `type` of its own.
+    if speaker and "parts" in value:
+        return _message(value, role)
+    if (kind in _TYPED_PARTS and value.keys() & _PART_KEYS) or "toolName" in value:
         return _message({"content": [value]}, "assistant" if _is_call(value) else role)
     for key in ("message", "kwargs", "data"):
         if isinstance(value.get(key), dict) and (inner := read_messages(value[key], role)):
@@ -71,7 +80,7 @@ def _exchange(value: dict[str, Any], role: str) -> list[Message] | None:
         if found := found or read_messages(said, role):
             instructions = _pick(value, *_INSTRUCTIONS) if role == "user" else None
             return read_instructions(instructions) + found
-    # Indexed attributes with no role, or a message whose role was cut off.
+    # Indexed attributes with no role, or with one that the library did not know.
     if value.keys() & {"content", "parts", "tool_calls"} and value.keys() <= _MESSAGE_KEYS:
         return _message(value, role)
     return None
@@ -81,10 +90,8 @@ def read_instructions(value: Any) -> list[Message]:
     return _message({"content": value}, "system") if value else []
 
 
-def _message(value: dict[str, Any], role: str | None) -> list[Message]:
+def _message(value: dict[str, Any], role: str) -> list[Message]:
     """Tool results become a message of their own, whatever role they were sent under."""
-    if role is None:  # thinking, and the like
-        return []
     content = _pick(value, "parts", "content", "contents", "text", "refusal")
     parts = list(_parts(content))
     results = tuple(_result(part) for part in parts if _is_result(part))
@@ -130,10 +137,7 @@ def _text(parts: list[dict[str, Any]]) -> str:
         if word(part.get("type")) in _TEXT_PARTS and not part.get("thought"):
             text = _pick(part, "text", "content", "refusal")
             texts.append(_text(list(_parts(text))) if isinstance(text, list) else text)
-    # MLflow writes a reasoning item as text.
-    return "\n".join(
-        t for t in map(as_text, filter(None, texts)) if not t.startswith('{"id": "rs_')
-    )
+    return "\n".join(t for t in map(as_text, filter(None, texts)) if not t.startswith(_NOT_SAID))
 
 
 def _is_call(part: dict[str, Any]) -> bool:

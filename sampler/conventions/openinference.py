@@ -1,7 +1,7 @@
 """OpenInference, the vocabulary of Arize Phoenix."""
 
 from sampler.conventions.responses import FINISH_REASON_PATHS
-from sampler.conventions.vocabulary import Vocabulary
+from sampler.conventions.vocabulary import Quirk, Vocabulary
 from sampler.step import Kind
 
 VOCABULARY = Vocabulary(
@@ -9,7 +9,7 @@ VOCABULARY = Vocabulary(
     kinds={"llm": Kind.MODEL, "retriever": Kind.RETRIEVAL, "tool": Kind.TOOL},
     not_calls=("._prepare_chat_with_tools",),
     first_chunk_event="First Token Stream Event",
-    omits_empty_lists=True,
+    quirks=Quirk.OMITS_EMPTY_LISTS,
     fields={
         "context": [
             "llm.prompt_template.variables#context",

@@ -29,8 +29,8 @@ VOCABULARY = Vocabulary(
             "gen_ai.tool.call.result",
             "gen_ai.retrieval.documents",
             "gen_ai.output.messages",
-            "final_result",
         ],
+        "answer": ["final_result"],  # pydantic-ai
         "tool_name": ["gen_ai.tool.name"],
         "tool_call_id": ["gen_ai.tool.call.id"],
         "instructions": ["gen_ai.system_instructions"],

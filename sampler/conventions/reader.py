@@ -13,6 +13,7 @@ from sampler.conventions.own import AttributeSettings
 from sampler.conventions.responses import finish_reason
 from sampler.conventions.usage import read_usage
 from sampler.conventions.values import amount, word
+from sampler.conventions.vocabulary import Quirk
 from sampler.intake.cells import parse_time
 from sampler.span import Origin, Span
 from sampler.step import Call, Kind, Step
@@ -29,7 +30,12 @@ class SpanReader:
 
     def fields(self, span: Span, *, with_text: bool) -> Fields:
         attributes = fold_events(span, with_text=with_text) if span.events else span.attributes
-        return self._fields(span.origin, attributes)
+        fields = self._fields(span.origin, attributes)
+        if span.error is None or Quirk.BARE_FAILURES not in fields.layout.quirks:
+            return fields
+        operation, _, model = span.name.partition(" ")
+        named = {"gen_ai.operation.name": operation, "gen_ai.request.model": model}
+        return self._fields(span.origin, named | attributes) if operation == "chat" else fields
 
     def _fields(self, origin: Origin, attributes: dict[str, Any]) -> Fields:
         names = tuple(attributes)
@@ -52,8 +58,9 @@ class SpanReader:
         if "session_id" in present or "user_id" in present or "internal" in present:
             step.session_id, step.user_id = fields.word("session_id"), fields.word("user_id")
             step.internal = _is_internal(fields)
+        # An SDK's client span has the provider's route, not the app's.
         if fields.layout.slices:
-            step.slices = _slices(fields)
+            step.slices = _slices(fields, but="http.route" if span.is_client else "")
         if kind is Kind.MODEL or kind is Kind.LOG:
             step.call = _call(span, fields)
         if span.error is not None or "error_message" in present or "failed" in present:
@@ -76,9 +83,13 @@ def _kind(span: Span, fields: Fields) -> Kind:
     return kinds.get((word(fields.read(layout.kind)) or "").lower(), Kind.CHAIN)
 
 
-def _slices(fields: Fields) -> dict[str, str]:
-    slices = fields.layout.slices
-    return {name: value for name, sources in slices if (value := word(fields.first_of(sources)))}
+def _slices(fields: Fields, but: str = "") -> dict[str, str]:
+    found = {}
+    for name, sources in fields.layout.slices:
+        usable = [source for source in sources if source.key != but] if but else sources
+        if value := word(fields.first_of(usable)):
+            found[name] = value
+    return found
 
 
 def _is_internal(fields: Fields) -> bool:
@@ -86,7 +97,7 @@ def _is_internal(fields: Fields) -> bool:
 
 
 def _call(span: Span, fields: Fields) -> Call:
-    usage = read_usage(fields, span.origin.scope)
+    usage = read_usage(fields)
     requested, response_id = fields.word("requested_model"), fields.word("response_id")
     usage.model, usage.provider = fields.word("model") or requested, fields.word("provider")
     return Call(
@@ -96,6 +107,7 @@ def _call(span: Span, fields: Fields) -> Call:
         blake2b(response_id.encode(), digest_size=8).digest() if response_id else None,
         finish_reason(fields.word("finish_reason")),
         _first_chunk_seconds(span, fields),
+        may_echo=Quirk.ECHOES in fields.layout.quirks,
     )
 
 

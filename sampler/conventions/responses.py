@@ -25,6 +25,7 @@ FINISH_REASON_PATHS = "|".join(
         f"{_LANGCHAIN}.generation_info.finish_reason",
         f"{_LANGCHAIN}.message.kwargs.response_metadata.stop_reason",
         "candidates.0.finish_reason",
+        "output.-1.status",
     ]
 )
 

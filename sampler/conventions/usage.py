@@ -3,18 +3,17 @@
 from sampler.conventions.fields import Fields
 from sampler.conventions.responses import COUNTS
 from sampler.conventions.values import amount, dig_first, structure
-from sampler.conventions.vocabulary import Field
+from sampler.conventions.vocabulary import Field, Quirk
 from sampler.interaction import ModelCall
 
 _PATHS = {field: [path.split(".") for path in paths] for field, paths in COUNTS.items()}
 
 
-def read_usage(fields: Fields, scope: str) -> ModelCall:
+def read_usage(fields: Fields) -> ModelCall:
     counts: dict[Field, int | None] = dict.fromkeys(COUNTS)
     for field, sources in fields.layout.counts:
         counts[field] = _count(fields.first_of(sources))
-    # OpenLIT passes Anthropic's counts on as they are.
-    cache_apart = "openlit" in scope and "anthropic" in scope
+    cache_apart = Quirk.CACHE_APART in fields.layout.quirks
     raw = structure(fields.first("usage"))[0] if counts["cached_tokens"] is None else None
     if isinstance(raw, dict):
         if counts["input_tokens"] is None:
@@ -32,7 +31,7 @@ def read_usage(fields: Fields, scope: str) -> ModelCall:
             given_in += cache
         if thought > given_out or rest in (thought, cache + thought):
             given_out += thought
-        elif _counts_reasoning_twice(fields, scope) and given_out >= 2 * thought:
+        elif _counts_reasoning_twice(fields) and given_out >= 2 * thought:
             given_out -= thought
     return ModelCall(None, None, given_in, cached, written, given_out, reasoning)
 
@@ -41,6 +40,6 @@ def _count(value: object) -> int | None:
     return None if (number := amount(value)) is None else int(number)
 
 
-def _counts_reasoning_twice(fields: Fields, scope: str) -> bool:
-    """Google's ADK does over LiteLLM, whose model names have the provider in front."""
-    return scope == "gcp.vertex.agent" and "/" in (fields.word("requested_model") or "")
+def _counts_reasoning_twice(fields: Fields) -> bool:
+    twice = Quirk.REASONING_TWICE in fields.layout.quirks
+    return twice and "/" in (fields.word("requested_model") or "")

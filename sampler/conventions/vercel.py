@@ -19,10 +19,9 @@ VOCABULARY = Vocabulary(
         "input": ["ai.prompt.messages", "ai.toolCall.args"],
         "output": [
             "ai.toolCall.result",
-            "ai.response.text",
-            "ai.response.object",
             "ai.response.toolCalls",
         ],
+        "answer": ["ai.response.text", "ai.response.object"],
         "tool_name": ["ai.toolCall.name"],
         "tool_call_id": ["ai.toolCall.id"],
         "tool_definitions": ["ai.prompt.tools"],

@@ -9,6 +9,7 @@ A source is an attribute's name, with three extensions:
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from enum import Flag, auto
 from typing import Literal
 
 from sampler.step import Kind
@@ -25,6 +26,7 @@ Field = Literal[
     # A model call's messages, a tool's arguments and result, a retriever's query and documents
     "input",
     "output",
+    "answer",  # the output, where it is never anything but the text itself
     "tool_name",
     "tool_call_id",
     # Of a model call
@@ -49,6 +51,20 @@ Field = Literal[
 ]
 
 
+class Quirk(Flag):
+    NONE = 0
+    OMITS_EMPTY_LISTS = auto()
+    """A retriever span with a query and no documents found nothing."""
+    CACHE_APART = auto()
+    """Input tokens leave the cached ones out."""
+    REASONING_TWICE = auto()
+    """Output tokens hold reasoning twice, for models named with their provider in front."""
+    BARE_FAILURES = auto()
+    """A failed call may have no attributes at all, only its conventional name."""
+    ECHOES = auto()
+    """It may report a call alone, beside another library's trace of the same call."""
+
+
 @dataclass(frozen=True)
 class Vocabulary:
     fields: Mapping[Field, Sequence[str]] = field(default_factory=dict)
@@ -59,7 +75,6 @@ class Vocabulary:
     not_calls: tuple[str, ...] = ()
     """Endings of the names of spans that are marked as model calls and are none."""
     first_chunk_event: str | None = None
-    omits_empty_lists: bool = False
-    """A retriever span with a query and no documents found nothing."""
+    quirks: Quirk = Quirk.NONE
     scope: str = ""
     """Applies only to instrumentation scopes whose name holds this."""

@@ -70,6 +70,8 @@ def parse_time(value: object) -> float:
         if re.fullmatch(r"\d+([.,]\d+)?(e\+?\d+)?", text, re.IGNORECASE):
             return _epoch(text)
         moment = _spelled_time(text)
+    if not 1970 <= moment.year < 2200:
+        raise ValueError("is not between 1970 and 2200")
     return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
 
 

@@ -47,13 +47,15 @@ class FileReader:
                     raise UserError(f"cannot tell the format of {path}: name it {kinds}")
         # An unnamed database stays in memory while it is small, and spills to a deleted file.
         with closing(sqlite3.connect("")) as waiting:
-            waiting.execute("CREATE TABLE fragments (trace_id TEXT, data BLOB)")
+            waiting.execute("CREATE TABLE fragments (trace_id TEXT, is_echo, data BLOB)")
             for item in chain.from_iterable(map(self._read, paths)):
                 if isinstance(item, Fragment):
                     yield Trace.of(item.trace_id, [item])
                 else:
-                    encoded = ((each.trace_id, encode_fragment(each)) for each in item)
-                    waiting.executemany("INSERT INTO fragments VALUES (?, ?)", encoded)
+                    encoded = (
+                        (each.trace_id, _is_echo(each), encode_fragment(each)) for each in item
+                    )
+                    waiting.executemany("INSERT INTO fragments VALUES (?, ?, ?)", encoded)
                     yield None
             yield from _assembled(waiting)
 
@@ -82,17 +84,16 @@ class FileReader:
         return admitted.fragments
 
 
+def _is_echo(fragment: Fragment) -> bool:
+    return Trace.of(fragment.trace_id, [fragment]).is_echo
+
+
 def _assembled(waiting: sqlite3.Connection) -> Iterable[Trace]:
+    """In the order in which they first came, but echoes before all others."""
     rows = waiting.execute(
-        "SELECT trace_id, data FROM fragments"
-        " JOIN (SELECT trace_id, min(rowid) AS first FROM fragments GROUP BY 1) USING (trace_id)"
-        " ORDER BY first, fragments.rowid"
+        "SELECT trace_id, data FROM fragments JOIN ("
+        " SELECT trace_id, min(is_echo) AS echo, min(rowid) AS first FROM fragments GROUP BY 1"
+        ") USING (trace_id) ORDER BY echo DESC, first, fragments.rowid"
     )
-    echoes = []
     for trace_id, group in groupby(rows, key=lambda row: row[0]):
-        trace = Trace.of(trace_id, (decode_fragment(data) for _, data in group))
-        if trace.is_echo:
-            echoes.append(trace)
-        else:
-            yield trace
-    yield from echoes
+        yield Trace.of(trace_id, (decode_fragment(data) for _, data in group))

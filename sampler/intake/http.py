@@ -1,8 +1,10 @@
 """OTLP over HTTP."""
 
+import asyncio
 import gzip
 import io
 import zlib
+from collections.abc import Callable
 from functools import partial
 
 import grpc
@@ -15,8 +17,9 @@ from starlette.routing import Route
 
 from sampler.intake.otlp import Signal
 from sampler.intake.receiver import RETRY_SECONDS, Receiver
-from sampler.intake.refusals import Overloaded, Refusal, Undecodable, Unsupported
+from sampler.intake.refusals import Refusal, Stalled, Undecodable, Unsupported
 
+_STALL_SECONDS = 10
 _JSON = "application/json"
 _PROTOBUF = "application/x-protobuf"
 
@@ -39,20 +42,31 @@ async def _export(receiver: Receiver, signal: Signal, request: Request) -> Respo
             if encoding not in ("identity", "gzip"):
                 raise Unsupported("Content-Encoding must be gzip, or absent")
             receiver.check_size(int(request.headers.get("content-length", 0)))
-            chunks = []
-            async for chunk in request.stream():
-                hold(len(chunk))
-                chunks.append(chunk)
+            chunks = await _read(request, hold)
             body = partial(_body, receiver, chunks, encoding == "gzip")
             return _reply(await receiver.receive(body, signal, media_type == _JSON), media_type)
     except Refusal as refusal:
         status = Status(code=grpc.StatusCode[refusal.grpc].value[0], message=str(refusal))
         response = _reply(status, media_type, refusal.http)
-        if isinstance(refusal, Overloaded):
+        if refusal.http == 503:
             response.headers["Retry-After"] = str(RETRY_SECONDS)
         return response
     except ClientDisconnect:
         return Response(status_code=400)
+
+
+async def _read(request: Request, hold: Callable[[int], None]) -> list[bytes]:
+    """A sender that stalls must not keep its share of memory from the others."""
+    chunks, clock = [], asyncio.get_running_loop().time
+    try:
+        async with asyncio.timeout(_STALL_SECONDS) as deadline:
+            async for chunk in request.stream():
+                hold(len(chunk))
+                chunks.append(chunk)
+                deadline.reschedule(clock() + _STALL_SECONDS)
+    except TimeoutError:
+        raise Stalled(f"no part of the body came for {_STALL_SECONDS} seconds") from None
+    return chunks
 
 
 async def _discard(request: Request) -> Response:

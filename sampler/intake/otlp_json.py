@@ -108,6 +108,7 @@ def _span(data: bytes, origin: Origin) -> Span:
         _unsigned(span.get("flags")),
         str(status.get("message") or "") if failed else None,
         _unsigned(span.get("droppedAttributesCount")),
+        span.get("kind") in (3, "SPAN_KIND_CLIENT"),
     )
 
 

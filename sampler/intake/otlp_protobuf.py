@@ -94,6 +94,7 @@ def _span(data: bytes, origin: Origin) -> Span:
         span.flags,
         _text(status.message) if status.code == 2 else None,
         span.dropped_attributes_count,
+        span.kind == 3,
     )
 
 

@@ -14,7 +14,7 @@ from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTrace
 from sampler.door import Admitted, Door
 from sampler.intake import otlp
 from sampler.intake.losses import Losses
-from sampler.intake.refusals import Overloaded, Refusal, TooLarge, Unauthorized
+from sampler.intake.refusals import Overloaded, Refusal, TooLarge, Unauthorized, Unwritable
 from sampler.intake.spool import Spool
 from sampler.step import Fragment
 
@@ -33,6 +33,8 @@ class Receiver:
         is_allowed: Callable[[str | None], bool],
     ) -> None:
         self.max_bytes = max_bytes
+        self.problem: str | None = None
+        """Why the last commit failed."""
         self._door = door
         self._spool = spool
         self._losses = losses
@@ -96,8 +98,11 @@ class Receiver:
                 loop = asyncio.get_running_loop()
                 await loop.run_in_executor(self._writer, self._spool.append, fragments)
             except sqlite3.Error as error:
-                log.error("cannot write to the data folder: %s", error)
-                raise Overloaded("the data folder cannot be written to") from None
+                if not self.problem:
+                    log.error("cannot write to the data folder, so senders must retry: %s", error)
+                self.problem = str(error)
+                raise Unwritable("the data folder cannot be written to") from None
+            self.problem = None
 
     def close(self) -> None:
         self._readers.shutdown()

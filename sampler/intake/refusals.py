@@ -32,6 +32,14 @@ class Overloaded(Refusal):
     http, grpc, label = 503, "UNAVAILABLE", "overloaded"
 
 
+class Stalled(Refusal):
+    http, grpc, label = 503, "UNAVAILABLE", "stalled"
+
+
+class Unwritable(Refusal):
+    http, grpc, label = 503, "UNAVAILABLE", "unwritable"
+
+
 MAX_SPANS_PER_REQUEST = 100_000
 
 

@@ -1,6 +1,5 @@
 """Flat rows, each read as a trace of one model call."""
 
-import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from hashlib import blake2b
@@ -22,7 +21,6 @@ from sampler.step import Call, Content, Fragment, Kind, Step
 T = TypeVar("T")
 
 REQUIRED = ["output"]
-_HEX_ID = re.compile(r"[0-9a-f]{32}")
 
 
 class RowReader:
@@ -48,8 +46,7 @@ class RowReader:
     def _trace_id(self, row: Row, repeats: Counter[bytes]) -> str:
         """A row with no id gets one from its content, so that reading it again finds it known."""
         if given := word(row.get("trace_id")):
-            is_hex = _HEX_ID.fullmatch(given.lower())
-            return given.lower() if is_hex else self._door.scrubber.label(given)
+            return self._door.scrubber.trace_id(given)
         digest = blake2b(repr(sorted(row.items())).encode(), digest_size=12).digest()
         repeats[digest] += 1
         return f"{digest.hex()}{repeats[digest]:08x}"

@@ -24,17 +24,19 @@ class Spool:
         self._released: list[int] = []
         try:
             self._database = sqlite3.connect(path, check_same_thread=False)
-            if self._database.execute("PRAGMA user_version").fetchone()[0] > _FORMAT:
+            (version,) = self._database.execute("PRAGMA user_version").fetchone()
+            if version > _FORMAT:
                 raise UserError(f"{path} was written by a newer sidescore: upgrade to open it")
-            self._database.executescript(f"""
+            self._database.executescript("""
                 PRAGMA page_size = 16384;
                 PRAGMA journal_mode = WAL;
                 PRAGMA synchronous = FULL;
                 PRAGMA secure_delete = ON;
-                PRAGMA user_version = {_FORMAT};
                 CREATE TABLE IF NOT EXISTS fragments (
                     id INTEGER PRIMARY KEY, trace_id TEXT NOT NULL, data BLOB NOT NULL);
             """)
+            if not version:
+                self._database.execute(f"PRAGMA user_version = {_FORMAT}")
             held = self._database.execute("SELECT trace_id, data, id FROM fragments").fetchall()
         except sqlite3.Error as error:
             raise UserError(f"cannot open {path}: {error}") from None

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sampler.assembly.pasted import split_pasted
+from sampler.assembly.pasted import split_instructions, split_question
 from sampler.conventions.documents import read_documents
 from sampler.conventions.messages import read_messages, tool_result
 from tests.harness.traffic import (
@@ -45,6 +45,7 @@ def read(score):
         "{orders}\n\nContext:\n{a}\n\n{b}",
         "{orders}\n\n## Relevant documents\n{a}\n\n{b}\n\n## Rules\nNever guess.",
         "{orders}\n**Knowledge base:** {a}\n---\n{b}\n\nAlways cite your source.",
+        "{orders} Context: {a}\n\n{b}",
         "Use the following pieces of context to answer the question.\n\n{a}\n\n{b}",
         "Quote the <context> tags.\n<context>\n<doc id='1'>{a}</doc><doc>{b}</doc>\n</context>",
         "Context information is below.\n-----\n{a}\n\n{b}\n-----\nGiven the context, answer.",
@@ -69,12 +70,31 @@ def test_documents_pasted_in_the_question_leave_the_question_alone(read):
         "# Context\nYou are helping customers of a shoe shop.\n\n# Rules\n1. Be kind.",
         "Answer from the context that the user gives.\nIf the context is missing, say so.",
         "<context>You work for a shoe shop.</context>",
+        "[1] Greet the customer by name.\n[2] Ask for the order number.",
     ],
 )
 def test_instructions_are_not_context(read, system):
     line = read(chat(system=system))
     assert line["context"] == []
     assert line["scores"]["faithfulness"]["outcome"] == "skipped"
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "Hello,\nReference: AB-2291\nWhere is my order?",
+        "A letter, please.\nContext: I am moving house next week.\nWhat do I tell my landlord?",
+        "Why does <article>Hello world, from my new site</article> not show?",
+    ],
+)
+def test_an_ordinary_question_holds_no_documents(read, question):
+    line = read(chat(question))
+    assert (line["input"], line["context"]) == (question, [])
+
+
+def test_an_unlabelled_question_after_documents_is_not_one_of_them(read):
+    line = read(chat(f"Context:\n{DOCUMENT}\n\n{QUESTION}"))
+    assert (line["input"], line["context"]) == (QUESTION, [DOCUMENT])
 
 
 def test_documents_both_retrieved_and_pasted_count_once(read):
@@ -92,7 +112,7 @@ def test_retrieval_that_found_nothing_differs_from_none_recorded(read):
 
 def test_the_answer_is_what_the_app_returned_not_a_guardrails_verdict(read):
     root = {"openinference.span.kind": "CHAIN", "output.value": FAITHFUL}
-    line = read(chat(), chat("Is this safe?", "SAFE", model="guard"), root=root)
+    line = read(chat(), chat("Is this safe?", "SAFE", model="guard", tokens=(130, 1)), root=root)
     assert (line["input"], line["output"], line["model"]) == (QUESTION, FAITHFUL, "gpt-4o-mini")
     assert line["llm_calls"] == 2
 
@@ -103,6 +123,43 @@ def test_the_answer_is_what_the_app_returned_not_a_guardrails_verdict(read):
 def test_an_answer_that_looks_like_json_stays_as_it_is(read, answer):
     line = read({"openinference.span.kind": "LLM", "input.value": QUESTION, "output.value": answer})
     assert (line["output"], line["truncated"]) == (answer, [])
+
+
+@pytest.mark.parametrize(
+    "answer", ['{"role": "engineer", "level": 3}', '{"type": "text", "n": 1}', '{"content": "Hi"}']
+)
+def test_an_answer_with_a_messages_keys_is_no_message(read, answer):
+    vercel = {"ai.operationId": "ai.generateObject.doGenerate", "ai.response.object": answer}
+    langfuse = {"langfuse.observation.type": "generation", "langfuse.observation.output": answer}
+    assert read(vercel)["output"] == read(langfuse)["output"] == answer
+
+
+def test_the_route_is_the_apps_and_the_version_is_the_calling_services(score):
+    root = span(new_id(), {"http.route": "/chat"})
+    sdk = chat() | {"http.route": "/v1/messages"}
+    calls = [span(root.trace_id, sdk, parent=root), span(new_id(), sdk, kind="SPAN_KIND_CLIENT")]
+    gateway, app = ({"service.version": version} for version in ("gateway-1", "app-2"))
+    rooted, alone = score(request([root], resource=gateway), request(calls, resource=app))
+    assert (rooted["slices"]["route"], rooted["slices"]["version"]) == ("/chat", "app-2")
+    assert "route" not in alone["slices"]
+
+
+def test_an_agents_steps_are_all_kept_though_each_prompt_is_not(read):
+    prompt, steps = [{"role": "user", "content": QUESTION}], []
+    for number in range(4):
+        call = {"id": f"c{number}", "function": {"name": f"tool_{number}", "arguments": "{}"}}
+        reply = {"role": "assistant", "tool_calls": [call]}
+        said = {"gen_ai.input.messages": prompt, "gen_ai.output.messages": [reply]}
+        steps.append(chat() | {key: json.dumps(value) for key, value in said.items()})
+        prompt += [reply, {"role": "tool", "tool_call_id": call["id"], "content": f"r{number}"}]
+    line = read(*steps)
+    assert line["tool_calls"] == [f"tool_{number}" for number in range(4)]
+    assert (line["context"], line["output"]) == (["r0", "r1", "r2"], None)
+
+
+def test_an_answer_lost_to_the_limit_on_attributes_says_so(score):
+    (line,) = score(request([span(new_id(), chat(answer=None), dropped_attributes_count=9)]))
+    assert "limits on attributes" in line["scores"]["format"]["reason"]
 
 
 def test_an_empty_answer_fails_but_one_that_was_not_recorded_is_skipped(read):
@@ -202,11 +259,13 @@ def test_any_json_is_read_into_text_or_nothing(value):
     assert isinstance(tool_result(value), str | None)
 
 
-_PIECES = ["Context:", "\n", "\n\n", "<doc>", "</doc>", "[1] ", "Question: ", "Be kind.", "A fact."]
+_PIECES = ["Context:", "\n", "\n\n", "<doc>", "</doc>", "[1] ", "Question: ", "Be kind.", DOCUMENT]
 
 
 @given(st.lists(st.sampled_from(_PIECES)).map("".join), st.booleans())
 def test_splitting_a_prompt_loses_and_invents_no_fact(text, retrieved):
-    rest, documents = split_pasted(text, retrieved=retrieved)
+    rest, documents = split_instructions(text, retrieved=retrieved)
+    assert "\n".join([rest, *documents]).count(DOCUMENT) == text.count(DOCUMENT)
+    question, documents = split_question(f"{text}\n{QUESTION}", retrieved=retrieved)
+    assert question.endswith(QUESTION)
     assert all(document in text for document in documents)
-    assert "\n".join([rest, *documents]).count("A fact.") == text.count("A fact.")

@@ -8,7 +8,7 @@ from sampler.sampling import Sampler, SamplingSettings, draw
 from sampler.step import encode_fragment
 from sidescore.config import Config
 from sidescore.pipeline import Pipeline
-from tests.harness.traffic import DOCUMENT, rag_trace, request
+from tests.harness.traffic import DOCUMENT, FAITHFUL, chat, rag_trace, request, span
 
 
 def _pipeline(**sampling):
@@ -37,7 +37,7 @@ def test_weights_recover_each_slices_traffic_and_the_rest_keep_latency_and_cost(
         rag_trace(root={"tenant.id": t}) for t, count in traffic.items() for _ in range(count)
     ]
     weights = {tenant: [] for tenant in traffic}
-    for fragment in _admit(pipeline, [span for trace in traces for span in trace]):
+    for fragment in _admit(pipeline, [each for trace in traces for each in trace]):
         scored = _finish(pipeline, fragment)
         assert scored.scores["latency"].weight == scored.scores["cost"].weight == 1
         if "tone" in scored.scores:
@@ -49,7 +49,7 @@ def test_weights_recover_each_slices_traffic_and_the_rest_keep_latency_and_cost(
 
 
 def test_text_above_the_ceiling_is_never_kept():
-    fragments = _admit(_pipeline(rate=0.2), [span for _ in range(100) for span in rag_trace()])
+    fragments = _admit(_pipeline(rate=0.2), [each for _ in range(100) for each in rag_trace()])
     with_text = {f.trace_id for f in fragments if DOCUMENT.encode() in encode_fragment(f)}
     assert with_text == {f.trace_id for f in fragments if draw(f.trace_id) < 0.2}
 
@@ -66,6 +66,26 @@ def test_a_trace_is_scored_whole_or_not_at_all_when_the_ceiling_moves(ceilings):
             sampled += 1
             assert (interaction.context, interaction.weight) == ([DOCUMENT], 2)
     assert 15 < sampled < 45
+
+
+def test_a_trace_is_in_the_same_slices_whether_or_not_it_is_sampled():
+    pipeline, seen = _pipeline(rate=0.5), set()
+    for _ in range(20):
+        *steps, root = rag_trace(
+            root={"openinference.span.kind": "CHAIN", "output.value": FAITHFUL}
+        )
+        guard = chat(answer="SAFE", model="guard", tokens=(130, 1))
+        steps.append(span(root.trace_id, guard, parent=root, at=(1, 2)))
+        interaction = _finish(pipeline, *_admit(pipeline, [*steps, root])).interaction
+        seen.add((interaction.sampled, interaction.slices["model"]))
+    assert seen == {(True, "gpt-4o-mini"), (False, "gpt-4o-mini")}
+
+
+def test_a_raw_checks_verdict_is_redacted_too():
+    pipeline = _pipeline()
+    pipeline.door.raw_checks = {"careless": lambda reply, tools: f"bad value in {reply.text}"}
+    (fragment,) = _admit(pipeline, rag_trace(answer="Write to jo@example.com."))
+    assert b"bad value in Write to [EMAIL_" in encode_fragment(fragment)
 
 
 def _ceilings(sampler, cores_at_full_rate, seconds):
