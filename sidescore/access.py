@@ -14,6 +14,7 @@ import msgspec
 from sampler.errors import UserError
 from sampler.intake.spool import Spool
 from sampler.redaction import Redactor
+from sampler.scrubber import Scrubber
 from sidescore.config import Config
 from sidescore.data_folder import Address, DataFolder, FolderInUseError
 from sidescore.desk import QUERIES, Desk
@@ -34,7 +35,9 @@ def open_desk(data_dir: Path, config: Config, *, create: bool = False) -> Iterat
         hub = Hub(folder.store, config)
         stack.callback(hub.store.close)
         spool = stack.enter_context(closing(Spool(folder.spool, config.assembly)))
-        yield Desk(hub, [spool], partial(_pseudonym, folder, config))
+        yield Desk(
+            hub, [spool], lambda: Scrubber(Redactor(config.redaction, folder.secret(config)))
+        )
 
 
 def own_or_find_owner(folder: DataFolder, stack: ExitStack) -> Address | None:
@@ -50,10 +53,6 @@ def own_or_find_owner(folder: DataFolder, stack: ExitStack) -> Address | None:
             if time.monotonic() > deadline:
                 raise
             time.sleep(0.1)
-
-
-def _pseudonym(folder: DataFolder, config: Config, kind: str, raw: str) -> str:
-    return Redactor(config.redaction, folder.secret(config)).pseudonym(kind, raw)
 
 
 def _client(address: Address) -> httpx.Client:

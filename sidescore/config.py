@@ -111,8 +111,10 @@ def _read(path: Path) -> dict[str, Any]:
         except yaml.MarkedYAMLError as error:
             line = error.problem_mark.line + 1 if error.problem_mark else 1
             raise UserError(f"{path}, line {line}: {error.problem}") from None
-        except (yaml.YAMLError, RecursionError):
-            raise UserError(f"{path} is not YAML") from None
+        except UnicodeError:
+            raise
+        except (yaml.YAMLError, RecursionError, ValueError) as error:
+            raise UserError(f"{path} is not valid YAML: {str(error).splitlines()[0]}") from None
     if not isinstance(values, dict):
         raise UserError(f"{path} should hold sections, such as `sampling: {{rate: 0.1}}`")
     return {section: value for section, value in values.items() if value is not None}
@@ -139,7 +141,7 @@ def _override(
         try:
             is_yaml = text == "null" or (text.startswith(("[", "{")) and text.endswith(("]", "}")))
             node[leaf] = yaml.safe_load(text) if is_yaml else text
-        except yaml.YAMLError:
+        except (yaml.YAMLError, ValueError):
             raise UserError(f"{name} is not a valid YAML list or map") from None
         overridden.append((keys, name))
     return overridden

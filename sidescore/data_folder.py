@@ -1,6 +1,7 @@
 """The data folder: its files, and the lock that gives it one owner at a time."""
 
 import fcntl
+import hmac
 import os
 import secrets
 from collections.abc import Iterator
@@ -37,23 +38,29 @@ class DataFolder:
         self.spool = path / "spool.sqlite"
         self._address = path / "sidecar.json"
         self._secret = path / "secret"
+        self._fingerprint = path / "fingerprint"
 
     def exists(self) -> bool:
         return self.store.exists() or (self.path / "lock").exists()
 
     def secret(self, config: Config) -> bytes:
         """The configured secret, or else the folder's own, which is made on first use."""
-        if config.redaction.secret:
-            return passing_secret(config)
         with self._usable():
-            if not self._secret.exists():
-                if self.store.exists():
-                    raise UserError(
-                        f"{self.path} has no secret file: set redaction.secret as it was when "
-                        "its traces were stored"
-                    )
-                self._write(self._secret, secrets.token_hex(32).encode())
-            return self._secret.read_bytes().strip()
+            if config.redaction.secret:
+                secret = passing_secret(config)
+            else:
+                if not self._secret.exists() and not self._fingerprint.exists():
+                    self._write(self._secret, secrets.token_hex(32).encode())
+                secret = self._secret.read_bytes().strip() if self._secret.exists() else b""
+            fingerprint = hmac.digest(secret, b"fingerprint", "sha256").hex()[:16].encode()
+            if secret and not self._fingerprint.exists():
+                self._write(self._fingerprint, fingerprint)
+            if not secret or self._fingerprint.read_bytes() != fingerprint:
+                raise UserError(
+                    f"{self.path} was used with another redaction.secret: set that one, or delete "
+                    f"{self._fingerprint} and no longer find its users by their raw ids"
+                )
+            return secret
 
     @contextmanager
     def owned(self) -> Iterator[None]:

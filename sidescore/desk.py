@@ -18,6 +18,7 @@ from sampler.assembly.trace import Trace
 from sampler.errors import UserError
 from sampler.intake.inbox import Inbox
 from sampler.intake.kafka.status import KafkaStatus
+from sampler.scrubber import Scrubber
 from scorers.score import Scored
 from sidescore.hub import Hub
 
@@ -80,12 +81,12 @@ class Desk:
         self,
         hub: Hub,
         inboxes: Sequence[Inbox],
-        pseudonym: Callable[[str, str], str],
+        scrubber: Callable[[], Scrubber],
         live: Callable[[], Live | None] = lambda: None,
     ) -> None:
         self.hub = hub
         self._inboxes = inboxes
-        self._pseudonym = pseudonym
+        self._scrubber = scrubber
         self._live = live
 
     @query
@@ -102,7 +103,7 @@ class Desk:
 
     @query
     def trace(self, trace_id: str) -> Fate:
-        store = self.hub.store
+        store, trace_id = self.hub.store, self._as_stored("trace_id", trace_id)
         earlier = store.ledger.earlier([trace_id], recent=False).get(trace_id)
         return Fate(
             pending=any(trace_id in inbox.assembler for inbox in self._inboxes),
@@ -134,7 +135,7 @@ class Desk:
 
     @query
     def label(self, trace_id: str, scorer: str, passed: bool, labeller: str) -> None:
-        store = self.hub.store
+        store, trace_id = self.hub.store, self._as_stored("trace_id", trace_id)
         scored = store.interactions.get(trace_id)
         if scored is None:
             raise UserError(f"the store holds no interaction of trace {trace_id}")
@@ -185,5 +186,7 @@ class Desk:
         return Erased(*self.hub.store.retention.forget(subject, stored), pending)
 
     def _as_stored(self, subject: Subject, value: str) -> str:
-        kind = subject.removesuffix("_id").upper()
-        return value if subject == "trace_id" else self._pseudonym(kind, value)
+        scrubber = self._scrubber()
+        if subject == "trace_id":
+            return scrubber.trace_id(value)
+        return scrubber.pseudonym(subject.removesuffix("_id").upper(), value.strip())

@@ -97,6 +97,7 @@ class Hub:
             store.rollups.merge()
             store.retention.shrink(self.alerting.examples())
         scored = self._as_kept([closed.scored for closed in batch if closed.scored])
+        alerts = self.alerting.watch.open_alerts()
         counts = deepcopy(self.counts)
         counts.add(batch)
         counts.last_arrival = arrival
@@ -105,7 +106,7 @@ class Hub:
             if scored:
                 store.interactions.add(scored, now)
                 store.rollups.add(hours)
-            if golden.daily_limit and (found := candidates(scored, golden, now)):
+            if golden.daily_limit and (found := candidates(scored, golden, alerts, now)):
                 store.cases.promote(found, golden.daily_limit, now)
             store.save("counts", msgspec.json.encode(counts))
         self.counts = counts

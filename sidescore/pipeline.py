@@ -1,7 +1,7 @@
 """The stages from raw span to Scores, wired from the config. Every command shares them."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from exporters.store.records import Closed
 from sampler.assembly.builder import Builder, Dropped
@@ -33,9 +33,21 @@ class Pipeline:
         reader = SpanReader(config.attributes, self._slices)
         self.door = Door(reader, Scrubber(self.redactor), self.sampler, self.panel.raw_checks)
         self._builder = Builder(self.sampler, Slicer(config.slices), self.redactor)
+        self.echoes = self._builder.echoes
 
     def files(self) -> FileReader:
         return FileReader(self.door, RowReader(self.door, self._slices))
+
+    def finish_all(self, traces: Iterable[Trace | None]) -> Iterator[Closed | None]:
+        """For traces that are all there, with the echoes first. A None is passed on."""
+        echoes = []
+        for trace in traces:
+            if trace and trace.is_echo:
+                self.echoes.hear(trace)
+                echoes.append(trace)
+            else:
+                yield self.finish(trace) if trace else None
+        yield from map(self.finish, echoes)
 
     def finish(self, trace: Trace) -> Closed:
         ids = trace.id, b"".join(trace.steps), len(trace.steps)

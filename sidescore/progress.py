@@ -16,9 +16,8 @@ def closed_traces(pipeline: Pipeline, paths: Sequence[Path]) -> Iterator[Closed]
     on_terminal = sys.stderr.isatty()
     interval = 1 if on_terminal else 10
     next_report, traces, interactions = time.monotonic() + interval, 0, 0
-    for trace in reader.traces(paths):
-        if trace:
-            closed = pipeline.finish(trace)
+    for closed in pipeline.finish_all(reader.traces(paths)):
+        if closed:
             traces, interactions = traces + 1, interactions + bool(closed.scored)
             yield closed
         if time.monotonic() >= next_report:

@@ -22,6 +22,7 @@ _REMEDIES: dict[str, str] = {
         "the last model call only asked for a tool, or its reply was not recorded; if steps take "
         "minutes, raise assembly.rootless_seconds"
     ),
+    Gap.CUT: "raise the app's OTEL_SPAN_ATTRIBUTE_COUNT_LIMIT, or its limit on their length",
     Gap.TOO_LARGE: "give each request a trace of its own",
     Dropped.NO_MODEL_CALL: (
         "if these should have one, instrument the LLM client, or map your own attributes under "
@@ -33,6 +34,7 @@ _REMEDIES: dict[str, str] = {
     "too large": "send smaller batches, or raise server.max_request_mib",
     "unauthorized": "send server.intake_token as `Authorization: Bearer TOKEN`",
     "overloaded": "senders retry these; if it goes on, lower sampling.rate",
+    "unwritable": "senders retry these; make room on the data folder's disk",
     "undecodable": "send OTLP, as protobuf or JSON",
 }
 _LATE = "if they hold context or answers, raise assembly.quiet_seconds"
@@ -46,7 +48,9 @@ def describe(status: Status, *, every_slice: bool = False) -> Iterator[str]:
         address = status.live.http if status.live else "127.0.0.1:4318"
         yield ""
         yield "No trace has come in yet."
-        yield f"Set OTEL_EXPORTER_OTLP_ENDPOINT=http://{address} in your app."
+        yield "Set these for your app:"
+        yield f"  OTEL_EXPORTER_OTLP_ENDPOINT=http://{address}"
+        yield "  OTEL_EXPORTER_OTLP_PROTOCOL=http/protobuf"
     for what, reasons in status.rejected.items():
         yield from _section(f"Turned away, {what}:", reasons)
     if status.interactions:

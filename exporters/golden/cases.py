@@ -35,11 +35,15 @@ class Cases:
     def promote(self, found: Sequence[Case], daily_limit: int, now: float) -> None:
         """A known case's count rises. New ones compete for the day's places, by certainty."""
         query = self._database.query
-        counts = joined(id=[case.id for case in found], more=[str(case.count) for case in found])
         known = query(
-            f"UPDATE cases SET count = count + more::BIGINT FROM {bulk('id', 'more')} AS seen"
-            " WHERE cases.id = seen.id RETURNING id",
-            counts,
+            "UPDATE cases SET count = count + more::BIGINT,"
+            " certainty = greatest(certainty, sure::DOUBLE)"
+            f" FROM {bulk('id', 'more', 'sure')} AS seen WHERE cases.id = seen.id RETURNING id",
+            joined(
+                id=[case.id for case in found],
+                more=[str(case.count) for case in found],
+                sure=[str(case.certainty) for case in found],
+            ),
         )
         today = {"today": now - now % _DAY}
         queue = "FROM cases WHERE state = 'candidate' AND created >= $today"
@@ -57,7 +61,8 @@ class Cases:
     def read(self, states: Sequence[State]) -> list[Case]:
         """The most certain first."""
         rows = self._database.query(
-            "FROM cases WHERE list_contains(?, state) ORDER BY certainty DESC, count DESC, id",
+            "FROM cases WHERE list_contains(?, state) AND trace_id != ''"
+            " ORDER BY certainty DESC, count DESC, id",
             [states],
         )
         scored = self._interactions.read([row[-1] for row in rows])
@@ -67,7 +72,7 @@ class Cases:
         return dict(self._database.query("SELECT state, count(*) FROM cases GROUP BY 1 ORDER BY 1"))
 
     def review(self, case_id: str, state: State) -> None:
-        update = "UPDATE cases SET state = ? WHERE id = ?"
+        update = "UPDATE cases SET state = ? WHERE id = ? AND trace_id != ''"
         if not self._database.query(update, [state, case_id])[0][0]:
             raise UserError(f"there is no case {case_id}: `sidescore golden list` shows them")
 

@@ -32,7 +32,9 @@ class Retention:
         text = now - self._settings.text_days * _DAY
         history = now - self._settings.rollup_days * _DAY
         with self._database.transaction():
-            query("DELETE FROM cases WHERE state != 'accepted' AND created < ?", [text])
+            query("DELETE FROM cases WHERE state = 'candidate' AND created < ?", [text])
+            # A rejected case lets its text go, and stays so that it is not promoted again.
+            query("UPDATE cases SET trace_id = '' WHERE state = 'rejected' AND created < ?", [text])
             gone = self._delete_interactions(text, examples)
             query("DELETE FROM ledger WHERE stored < ?", [min(text, history)])
             query("DELETE FROM rollups WHERE hour < ?", [history])

@@ -53,10 +53,9 @@ def export(desk: "Desk", every: bool) -> None:
     """Print the accepted cases."""
     from sidescore.lines import case_line, print_line
 
-    cases = desk.cases(["accepted", "candidate", "rejected"])
-    chosen = [case for case in cases if every or case.state == "accepted"]
+    chosen = desk.cases(["accepted", "candidate", "rejected"] if every else ["accepted"])
     for case in chosen:
         print_line(case_line(case))
-    waiting = sum(case.state == "candidate" for case in cases)
+    waiting = desk.status().cases.get("candidate", 0)
     advice = ": see `sidescore golden list`, or add --all" if waiting and not every else ""
     say(f"Exported {len(chosen):,} cases; {waiting:,} await review{advice}.", err=True)

@@ -1,11 +1,17 @@
-from itertools import islice
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
+import msgspec
 
 from sidescore.commands._options import config_option, data_dir_option, files_argument
 
-_BATCH = 1000
+if TYPE_CHECKING:
+    from exporters.store.records import Closed
+
+_BATCH_BYTES = 4 << 20
 
 
 @click.command()
@@ -26,13 +32,28 @@ def ingest(config_file: Path | None, data_dir: Path, files: tuple[Path, ...]) ->
     from sidescore.progress import closed_traces
 
     config = load_config(config_file)
-    read = added = 0
+    ids: Counter[str] = Counter()
+    added = 0
     with (
         closing(Pipeline(config, DataFolder(data_dir).secret(config))) as pipeline,
         open_desk(data_dir, config, create=True) as desk,
     ):
-        traces = closed_traces(pipeline, files)
-        while batch := list(islice(traces, _BATCH)):
-            read += sum(bool(closed.scored) for closed in batch)
+        for batch in _batches(closed_traces(pipeline, files)):
+            ids.update(closed.trace_id for closed in batch if closed.scored)
             added += desk.backfill(batch)
-    click.echo(f"Stored {added:,} interactions; {read - added:,} were there already.", err=True)
+    click.echo(f"Stored {added:,} interactions; {len(ids) - added:,} were there already.", err=True)
+    if repeats := ids.total() - len(ids):
+        click.echo(f"Left out {repeats:,} rows with the trace_id of an earlier row.", err=True)
+
+
+def _batches(traces: Iterable["Closed"]) -> Iterator[list["Closed"]]:
+    """Small enough for one request to a running sidecar."""
+    batch, size = [], 0
+    for closed in traces:
+        batch.append(closed)
+        size += len(msgspec.json.encode(closed))
+        if size > _BATCH_BYTES:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch

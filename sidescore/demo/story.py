@@ -97,8 +97,8 @@ def _show_results(desk: Desk, url: str, say: Callable[[str], None]) -> None:
             say(f"  {line}")
     cases = desk.cases(["candidate"])
     say("")
-    say(f"{len(cases)} failures were promoted to golden cases. The most frequent:")
+    say(f"{len(cases)} failures were promoted to golden cases. The most certain:")
     say("")
-    for case in sorted(cases, key=lambda case: -case.count)[:3]:
+    for case in cases[:3]:
         for line in describe_case(case):
             say(line)

@@ -4,12 +4,15 @@ import logging
 import sqlite3
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from exporters.store.records import Closed, Earlier
 from sampler.assembly.assembler import Due
-from sampler.door import MAX_SPANS_PER_TRACE
+from sampler.assembly.recent import Recent
 from sampler.errors import UserError
 from sampler.intake.inbox import Inbox
 from sampler.intake.losses import Losses
+from sampler.step import MAX_SPANS_PER_TRACE, Step
 from sidescore.hub import Hub
 from sidescore.pipeline import Pipeline
 
@@ -25,6 +28,7 @@ class Engine:
         self._hub = hub
         self._inboxes = inboxes
         self._losses = losses
+        self._early_roots: Recent[str, Step] = Recent()
 
     def round(self, now: float) -> bool:
         """Do one batch from each inbox, and say whether more may be due. What fails stays due."""
@@ -65,17 +69,34 @@ class Engine:
 
     def _close(self, dues: list[Due]) -> tuple[dict[str, Due], list[Closed]]:
         known = self._hub.store.ledger.earlier([due.trace.id for due in dues])
+        for due in dues:
+            if due.trace.is_echo:
+                self._pipeline.echoes.hear(due.trace)
         done, batch = {}, []
         for due in dues:
             trace, earlier = due.trace, known.get(due.trace.id)
             if earlier and (earlier.final or earlier.span_ids.issuperset(trace.steps)):
                 batch += _late(due, earlier)
-            elif due.final or trace.is_whole:
-                batch.append(self._pipeline.finish(trace))
+            elif closed := self._finish(due, earlier):
+                batch.append(closed)
             else:
                 continue
             done[trace.id] = due
         return done, batch
+
+    def _finish(self, due: Due, earlier: Earlier | None) -> Closed | None:
+        """A request can end before its model call does, and its root has the user and the route."""
+        trace = due.trace
+        if earlier and (root := self._early_roots.get(trace.id)):
+            trace.steps.setdefault(root.id, root)
+        if not due.final and not trace.is_whole:
+            return None
+        closed = self._pipeline.finish(trace)
+        if earlier:
+            closed.spans = len(trace.steps.keys() - earlier.span_ids)
+        if not closed.final and (root := trace.root):
+            self._early_roots.put(trace.id, replace(root, content=None))
+        return closed
 
 
 def _late(due: Due, earlier: Earlier) -> list[Closed]:

@@ -54,7 +54,7 @@ class Sidecar:
         )
         self._inboxes: list[Inbox] = [self._spool, self._kafka] if self._kafka else [self._spool]
         self.engine = Engine(pipeline, hub, self._inboxes, losses)
-        self.desk = Desk(hub, self._inboxes, pipeline.redactor.pseudonym, self._live)
+        self.desk = Desk(hub, self._inboxes, lambda: pipeline.door.scrubber, self._live)
         max_bytes = config.server.max_request_mib << 20
         self.receiver = Receiver(
             pipeline.door, self._spool, losses, max_bytes, self.guard.allows_intake
@@ -107,8 +107,9 @@ class Sidecar:
             )
 
     def _live(self) -> Live:
-        parts: dict[str, Engine | Webhook | EvaluationEvents | None] = {
+        parts: dict[str, Engine | Receiver | Webhook | EvaluationEvents | None] = {
             "It cannot store scores": self.engine,
+            "It cannot take traces": self.receiver,
             "Webhook": self._hub.alerting.webhook,
             "Evaluation events are dropped": self._hub.events,
         }

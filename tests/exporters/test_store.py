@@ -151,6 +151,9 @@ def test_one_question_makes_one_case_and_a_review_stands(open_hub):
         (3, "rejected"),
         (1, "candidate"),
     ]
+    hub.tidy(NOW + 8 * DAY)
+    hub.record([closed(asked[0], faithfulness=FAIL)], NOW + 8 * DAY)
+    assert hub.store.cases.read(["candidate", "rejected"]) == []
 
 
 def test_only_real_failures_are_promoted(open_hub):

@@ -16,7 +16,16 @@ from sidescore.config import Config
 from sidescore.hub import Hub
 from sidescore.pipeline import Pipeline
 from sidescore.server.engine import Engine
-from tests.harness.traffic import DOCUMENT, FAITHFUL, chat, new_id, rag_trace, request, span
+from tests.harness.traffic import (
+    DOCUMENT,
+    FAITHFUL,
+    chat,
+    new_id,
+    rag_trace,
+    request,
+    retrieval,
+    span,
+)
 
 REMOTE = {"flags": 0x300, "parent": span(new_id())}
 
@@ -117,18 +126,38 @@ def test_a_late_span_is_counted_once_and_a_resent_one_not_at_all(bench):
     assert len(bench.spool.assembler) == 0
 
 
-def test_a_model_call_after_its_request_ended_still_counts(bench):
-    root = span(new_id())
+def test_a_model_call_after_its_request_ended_has_that_requests_user_and_route(bench):
+    root = span(new_id(), {"user.id": "u-1", "http.route": "/chat"})
     for _ in range(2):
         bench.send(root)
         assert bench.wait(11).dropped == {"no model call": 1}
-    bench.send(span(root.trace_id, chat(), parent=root))
-    assert bench.wait(121).interactions == 1
+    bench.send(span(root.trace_id, chat(), parent=root, at=(0, 30)))
+    counts, stored = bench.wait(11), bench.stored(root)
+    assert (counts.interactions, counts.spans, stored.seconds) == (1, 2, 30)
+    assert (stored.user_id[:6], stored.slices["route"]) == ("[USER_", "/chat")
+
+
+def test_a_request_that_retrieved_waits_for_its_streamed_answer(bench):
+    retriever, call, root = rag_trace()
+    bench.send(retriever, root)
+    bench.wait(60)
+    bench.send(call)
+    assert bench.wait(11).dropped == {}
+    assert bench.stored(root).context == [DOCUMENT]
+
+
+def test_a_trace_with_too_much_text_is_counted_and_not_stored(bench):
+    *steps, root = rag_trace()
+    pages = [span(root.trace_id, retrieval("A page. " * 60_000), parent=root) for _ in range(30)]
+    bench.send(*pages, *steps, root)
+    assert bench.spool.assembler.fullness < 6 / 128
+    assert bench.wait(11).unscored == {"the trace is over the size limit": 1}
+    assert not bench.stored(root).context
 
 
 def test_an_abandoned_stream_is_counted_as_incomplete(bench):
     bench.send(span(new_id(), {"openinference.span.kind": "CHAIN", "input.value": "Hello"}))
-    counts = bench.wait(11)
+    counts = bench.wait(121)
     assert (counts.scores, counts.dropped) == ({}, {"LLM framework spans, but no model call": 1})
 
 

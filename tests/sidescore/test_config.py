@@ -55,6 +55,8 @@ def test_paths_start_at_the_config_file(load, tmp_path):
         ("kafka: {topics: [a]}", "kafka.brokers: field required"),
         ("store: {}\nstore: {}", "line 2: store is set twice"),
         ("store:\n\ttext_days: 1", "line 2: found character"),
+        ("store: 2027-13-45", "is not valid YAML: month"),
+        ("slices: {tenant: ''}", "slices.tenant.0: string should have at least 1"),
         ("- store", "should hold sections"),
     ],
 )

@@ -3,6 +3,7 @@
 import base64
 import gzip
 import json
+import socket
 from concurrent.futures import ThreadPoolExecutor
 
 import grpc
@@ -14,6 +15,7 @@ from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTrace
 from opentelemetry.sdk.trace import TracerProvider
 from opentelemetry.sdk.trace.export import BatchSpanProcessor
 
+from sidescore.server.settings import Endpoint
 from tests.harness.captures import capture
 from tests.harness.crashes import assert_survives_kills
 from tests.harness.process import Sidecar, wait_for
@@ -232,6 +234,13 @@ def test_grpc_refuses_with_the_specs_codes(sidecar, body, code):
 def test_an_sdks_metrics_are_accepted_and_ignored(sidecar):
     assert sidecar.post(b"\x0a\x00", "/v1/metrics").status_code == 200
     assert call(sidecar, b"\x0a\x00", "metrics.v1.MetricsService") == b""
+
+
+def test_an_upload_that_stalls_is_given_up_on(sidecar):
+    head = "POST /v1/traces HTTP/1.1\r\nContent-Type: application/json\r\nContent-Length: 9\r\n\r\n"
+    with socket.create_connection(Endpoint.parse(sidecar.http), timeout=60) as stalled:
+        stalled.sendall(f"{head}{{".encode())
+        assert stalled.recv(12) == b"HTTP/1.1 503"
 
 
 def test_many_senders_at_once(sidecar):

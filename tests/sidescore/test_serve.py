@@ -5,9 +5,11 @@ import socket
 import stat
 
 import grpc
+import psutil
 import pytest
 
-from tests.harness.process import sidescore, stored_bytes
+from sampler.errors import UserError
+from tests.harness.process import sidescore, stored_bytes, wait_for
 from tests.harness.traffic import UNFAITHFUL, chat, new_id, rag_trace, request, span
 
 
@@ -142,6 +144,32 @@ def test_forget_erases_stored_and_pending_text_from_the_files(serve, running):
     assert b"zebra" not in left
 
 
+def test_forget_refuses_a_secret_under_which_it_would_find_nothing(run, tmp_path):
+    row = {"trace_id": "ab" * 16, "output": "Yes.", "user_id": "u-1"}
+    (tmp_path / "rows.jsonl").write_text(f"{json.dumps(row)}\n" * 2)
+    folder, keyed = ("--data-dir", tmp_path / "data"), {"redaction": {"secret": "first"}}
+    assert "Left out 1 rows" in run("ingest", tmp_path / "rows.jsonl", *folder, **keyed).stderr
+    for other in ({}, {"redaction": {"secret": "second"}}):
+        with pytest.raises(UserError, match=r"another redaction\.secret"):
+            run("forget", "--user", "u-1", *folder, **other)
+    assert "Erased 1" in run("forget", "--trace", "AB" * 16, *folder, **keyed).stderr
+
+
+@pytest.mark.skipif(not psutil.LINUX, reason="it limits another process's file size")
+def test_a_disk_that_is_full_refuses_traces_and_loses_none_that_it_took(serve):
+    sidecar = serve()
+    process, taken = psutil.Process(sidecar.process.pid), 0
+    process.rlimit(psutil.RLIMIT_FSIZE, (300_000, psutil.RLIM_INFINITY))
+    while sidecar.post(request([each for _ in range(50) for each in rag_trace()])).is_success:
+        taken += 50
+    assert taken
+    assert "It cannot take traces" in sidecar.client.get("/").text
+    wait_for(lambda: sidecar.client.get("/readyz").status_code == 503)
+    process.rlimit(psutil.RLIMIT_FSIZE, (psutil.RLIM_INFINITY,) * 2)
+    sidecar.send(rag_trace())
+    assert sidecar.settled(taken + 1)["interactions"] == taken + 1
+
+
 def test_it_will_not_open_to_other_machines_without_tokens(tmp_path):
     def check(**variables):
         env = {f"SIDESCORE_SERVER__{key.upper()}": value for key, value in variables.items()}
@@ -192,7 +220,8 @@ def test_the_demo_shows_the_alert_and_the_cases(tmp_path):
     said = sidescore("demo", "--data-dir", tmp_path / "demo").stdout
     (alert,) = [line for line in said.splitlines() if line.startswith("ALERT")]
     assert "/returns" in alert
-    assert "failed faithfulness" in said
+    first_case = said.partition("failed faithfulness")[2].splitlines()[1]
+    assert "return" in first_case or "refund" in first_case
     (status,) = map(
         json.loads,
         sidescore("status", "--json", "--data-dir", tmp_path / "demo").stdout.splitlines(),
