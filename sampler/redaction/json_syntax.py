@@ -8,57 +8,70 @@ from sampler.redaction.rewrite import Edit
 
 _OPENING = re.compile(r'[{\[]\s*+(?:\\*+"|[-\d\[{]|true|false|null)')
 _QUOTE = re.compile(r'(?<!\\)(\\*+)"')
+_NUMBER = re.compile(r"-?\d++(?:\.\d++)?(?:[eE][-+]?\d++)?")
 _SPACE = r"(?:\s|\\++[nrt])*+"
-_SCALAR = re.compile(rf"(?:-?\d++(?:\.\d++)?(?:[eE][-+]?\d++)?|true|false|null)(?={_SPACE}[,\]}}])")
-_SCALAR_CHARACTERS = "0123456789.eE+-"
-_BEFORE_SCALAR = re.compile(rf"[:,\[]{_SPACE}$|\s{{16}}$")
-_LITERALS = ("true", "false", "null")
+_BETWEEN_STRINGS = re.compile(
+    rf"(?:{_SPACE}[,:\[\]{{}}]{_SPACE}(?:{_NUMBER.pattern}|true|false|null)?)*+"
+)
 
 
 def keeping_json_valid(text: str, edits: Iterable[Edit]) -> Iterator[Edit]:
-    """No span holds a quote, so only one that lies outside all strings can break the syntax."""
+    """No span holds a quote, so only one that lies between strings can break the syntax.
+
+    There, each number that it touches is replaced whole, by a string.
+    """
     opening = _OPENING.search(text)
     if not opening:
         yield from edits
         return
-    strings, done = _Strings(text, opening.start()), 0
+    syntax = _Syntax(text, opening.start())
     for start, end, placeholder in edits:
-        if start < done:
+        syntax.advance(start)
+        if start < opening.start() or end > syntax.end:
+            yield start, end, placeholder
             continue
-        lead = text[max(done, start - 64) : start]
-        first = start - (len(lead) - len(lead.rstrip(_SCALAR_CHARACTERS)))
-        scalar = _SCALAR.match(text, first) if first > opening.start() else None
-        if (
-            scalar
-            and scalar.end() >= end
-            and _BEFORE_SCALAR.search(text, max(0, first - 32), first)
-            and (quote := strings.quote_at(first))
-        ):
-            if scalar[0] in _LITERALS:
-                continue
-            start, end, placeholder = first, scalar.end(), quote + placeholder + quote
-        done = end
-        yield start, end, placeholder
+        for number in syntax.take_numbers(start, end):
+            yield *number.span(), syntax.quote + placeholder + syntax.quote
 
 
-class _Strings:
+class _Syntax:
     """Follows the quotes from left to right. JSON inside a JSON string is at depth 1."""
 
     def __init__(self, text: str, start: int) -> None:
-        self._text, self._seen = text, start
-        self._quotes: Counter[int] = Counter()
-        self._depth = self._last_quote = 0
+        self._text = text
+        self._quotes = _QUOTE.finditer(text, start)
+        self._next = next(self._quotes, None)
+        self._seen: Counter[int] = Counter()
+        self._taken = self.end = 0
+        self._enter(start, 0)
 
-    def quote_at(self, position: int) -> str | None:
-        """The quote that would open a string there, or None within a string of plain text."""
-        for quote in _QUOTE.finditer(self._text, self._seen, position):
+    def advance(self, position: int) -> None:
+        last, depth = None, 0
+        while self._next and self._next.end() <= position:
+            last, self._next = self._next, next(self._quotes, None)
             # 0, 1 and 3 backslashes escape a quote 0, 1 and 2 times. Any more are the string's.
-            escapes = len(quote[1])
-            self._depth = (escapes ^ (escapes + 1)).bit_length() - 1
-            self._quotes[self._depth] += 1
-            self._last_quote = quote.end()
-        self._seen = position
-        inside = self._quotes[self._depth] % 2
-        if inside and not _OPENING.match(self._text, self._last_quote, self._last_quote + 64):
-            return None
-        return "\\" * ((1 << self._depth + inside) - 1) + '"'
+            escapes = len(last[1])
+            depth = (escapes ^ (escapes + 1)).bit_length() - 1
+            self._seen[depth] += 1
+        if last is None:
+            return
+        if self._seen[depth] % 2 == 0:
+            self._enter(last.end(), depth)
+        elif _OPENING.match(self._text, last.end()):
+            self._enter(last.end(), depth + 1)
+        else:
+            self.end = 0
+
+    def take_numbers(self, start: int, end: int) -> Iterator[re.Match[str]]:
+        while (
+            number := _NUMBER.search(self._text, self._taken, self.end)
+        ) and number.start() < end:
+            self._taken = number.end()
+            if number.end() > start:
+                yield number
+
+    def _enter(self, position: int, depth: int) -> None:
+        stretch = _BETWEEN_STRINGS.match(self._text, position)
+        assert stretch is not None
+        self._taken, self.end = stretch.span()  # A stretch of punctuation and bare values.
+        self.quote = "\\" * ((1 << depth) - 1) + '"'

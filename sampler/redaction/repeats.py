@@ -10,7 +10,7 @@ from sampler.redaction.detectors.detector import linear, pattern
 from sampler.redaction.detectors.notation import DATE
 from sampler.redaction.folding import HAN
 from sampler.redaction.lexicon import WORDS_ONLY
-from sampler.redaction.names import name_model
+from sampler.redaction.names import ID_NUMBER, name_model
 from sampler.redaction.spans import KINDS, Span
 
 Lookup = Callable[[bytes], str | None]
@@ -85,9 +85,12 @@ def _words(folded: bytes, lookup: Lookup) -> Iterator[Span]:
         if word.isalpha() and (kind := lookup(word.lower())) and (len(word) > 2 or word[0] < 97)
     }
     for start, word in _located(spaced, known) if known else ():
+        end, kind = start + len(word), known[word]
+        if ID_NUMBER.match(folded, end) or (kind == "PERSON" and word.isupper() and len(word) < 4):
+            continue
         before = folded[max(0, start - 4) : start].rstrip(b" *")
         if word.lower() not in everyday or (before and before[-1] not in b".!?\n"):
-            yield Span(start, start + len(word), known[word], 9)
+            yield Span(start, end, kind, 9)
 
 
 def _codes(folded: bytes, lookup: Lookup) -> Iterator[Span]:

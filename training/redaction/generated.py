@@ -1,5 +1,6 @@
-"""Made-up text in which every name is known: filled templates, and source code with none."""
+"""Text in which every name is known: filled templates, and software with none."""
 
+import gettext
 import inspect
 import random
 import re
@@ -7,8 +8,11 @@ import sysconfig
 from collections.abc import Iterator
 from pathlib import Path
 
+import django
+
 from training.redaction.fillers import Fillers
 from training.redaction.splits import Row
+from training.redaction.word_lists import OTHER_LANGUAGES
 
 _CHOICE = re.compile(r"<([^<>]*\|[^<>]*)>")
 _SLOT = re.compile(r"\{(\w+)\}")
@@ -50,6 +54,17 @@ def renamed(row: Row, fillers: Fillers) -> Row:
         spans.append({**span, "start": len(text), "end": len(text) + len(new)})
         text, done = text + new, span["end"]
     return {**row, "text": text + row["text"][done:], "spans": spans}
+
+
+def interface_messages() -> Iterator[Row]:
+    """Django's translations, which are real sentences in the other languages."""
+    for language in OTHER_LANGUAGES:
+        for path in sorted(Path(django.__file__).parent.rglob(f"{language}/LC_MESSAGES/*.mo")):
+            with path.open("rb") as file:
+                catalog = gettext.GNUTranslations(file)._catalog
+            yield from (
+                {"text": text, "spans": []} for key, text in catalog.items() if key and " " in text
+            )
 
 
 def source_code(count: int) -> list[Row]:

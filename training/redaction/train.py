@@ -16,7 +16,7 @@ from sampler.redaction.spans import Span
 from sampler.redaction.view import View
 from training.redaction import network, splits
 from training.redaction.fillers import Fillers
-from training.redaction.generated import filled_templates, renamed, source_code
+from training.redaction.generated import filled_templates, interface_messages, renamed, source_code
 from training.redaction.prose import labelled_prose
 from training.redaction.splits import Row
 from training.redaction.word_lists import Names
@@ -51,8 +51,8 @@ def corpus(
     fillers = Fillers(names, sentences, [place for place in places if place.istitle()])
     yield from ((row, 1.5) for row in gold * 2 + clean)
     yield from ((row, 0.6) for row in prose)
-    yield from ((row, 1.0) for row in filled_templates(fillers, 90_000))
-    yield from ((row, 1.0) for row in source_code(4000))
+    yield from ((row, 1.0) for row in filled_templates(fillers, 100_000))
+    yield from ((row, 1.0) for row in [*source_code(4000), *interface_messages()])
     for row in gold + prose[::2]:
         if any(span["type"] == "PERSON" for span in row["spans"]):
             yield renamed(row, fillers), 0.6

@@ -46,7 +46,7 @@ class Traits(NamedTuple):
         return (self.ordinary > 0) & (self.person <= 2) & ~listed
 
     def lower_case_names(self) -> np.ndarray:
-        ordinary = (self.ordinary > 0) | (self.abroad == 2)
+        ordinary = (self.ordinary > 0) | (self.abroad == 2) | (self.ordinary_abroad == 1)
         likely = (
             (self.first == 3) & (self.person >= 3)
             | (self.person >= 5)

@@ -41,5 +41,5 @@ class Scanner:
             while anchor := search(view.folded, position):
                 start, end = anchor.span()
                 spans += detector.read(view, start, end)
-                position = end - detector.overlap
+                position = max(start + 1, end - detector.overlap)
         return spans

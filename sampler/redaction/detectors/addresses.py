@@ -23,7 +23,8 @@ _NUMBERS = rf"\b(?:{_NUMBER} ){{1,2}}"
 
 # More street types, by where they stand.
 _LANDSCAPE = any_of(
-    "Branch Bridge Brook Burg Bypass Canyon Cape Causeway Cliff Common Corner Cove Creek Crest"
+    "Bend Pass Trafficway"
+    " Branch Bridge Brook Burg Bypass Canyon Cape Causeway Cliff Common Corner Cove Creek Crest"
     " Crossing Crossroad Curve Dale Dam Divide Estate Extension Fall Ferry Field Flat Ford Forest"
     " Forge Fork Fort Garden Gateway Glen Green Harbor Haven Height Hill Hollow Inlet Island Isle"
     " Junction Knoll Lake Land Landing Light Lock Lodge Manor Meadow Mill Mission Motorway Mount"
@@ -38,9 +39,10 @@ _BEFORE = any_of(
     r" Glorieta Rambla Urbanizacion Callejon Cuesta Via Viale Vicolo Piazza Piazzale Corso Strada"
     r" Largo Rua Travessa Praca Alameda Estrada Rodovia [Uu]l\. [Uu]lica al\. Jalan Jl\."
 )
-_BEFORE_OR_WORD = f"(?:{_BEFORE}|[Pp]lace|[Rr]oute|[Cc]ours)"
+_BEFORE_OR_WORD = any_of(f"{_BEFORE} [Pp]lace [Rr]oute [Cc]ours Cour Voie Parc Promenade Cite")
 _JOINED = any_of(
     r"stras+e str\.? weg gasse platz allee damm ufer straat laan plein gracht kade dreef steeg vej"
+    " pfad steig steg brucke chaussee"
     " gade strade vagen gatan veien vegen gata katu tie kuja polku braut vegur"
 )
 _BETWEEN = any_of(r"Stras+e Str\.? Weg Gasse Platz Allee Ring u\. utca utja ut ter rkp\. tee vei")
@@ -71,7 +73,7 @@ _HOME = (
 _ANY_WORD = r"[\w.'/-]+"
 _AT = r"\b(?:at|to|on|in) "
 _PHRASE = rf"{WORD}(?: {WORD}){{0,3}}"
-_NOT_DATE = rf"\b{MONTH}\b|\b[AP]M\b|\b(?:UTC|GMT|[ECP][SD]?T)\b"
+_NOT_DATE = rf"(?<!del )\b{MONTH}\b|\b[AP]M\b|\b(?:UTC|GMT|[ECP][SD]?T)\b"
 _CROSS_STREET = rf"(?:{_NUMBERS})?(?:{_BEFORE} |P\.O\. )?{_PHRASE}(?:\.? {_NUMBER})?"
 
 

@@ -44,7 +44,7 @@ _BARE_NAME = (
 _KANJI = r"[\u4e00-\u9fff]"
 _PASSWORD = r"(?![\[{])[!#-&(-+./-:=?-Z^_a-z~-]{4,128}"
 _STREET = (
-    r"[^\W\d是在到至为的往住址于]{2,30}(?:路|街|大道|巷|弄|胡同|丁目)[A-Za-z\d]{1,5}[号號座]"
+    r"[^\W\d是在到至为的往住址于]{2,30}(?:路|街|大道|巷|弄|条|胡同|丁目)[A-Za-z\d]{1,5}[号號座]"
     r"(?:[^\W\d的是]{0,6}\d{1,5}(?:号楼|单元|[室楼层栋号])){0,4}"
 )
 _DISTRICT = r"\w{1,12}?[省市区县都府]\w{0,40}\d[\d-]{0,8}[号室楼]?"
@@ -57,6 +57,8 @@ def _after(cues: str, value: str) -> str:
 # The type, the pattern, and the fewest characters in a value.
 _RULES: list[tuple[Kind, str, int]] = [
     ("PERSON", _after(_NAME_CUE, f"{_SURNAME}{_ANY_GIVEN}{{1,2}}"), 2),
+    ("PERSON", f"(?:{_NAME_CUE}){_SAYS}(?P<value>{_ANY_GIVEN}{{2,3}})(?!\\w)", 2),
+    ("PERSON", f"[给和与找请](?P<value>{_CLEAR_SURNAME}{_ANY_GIVEN}{{1,2}})(?=[的说，])", 2),
     ("PERSON", _after(_ROLE, _SURNAME + _GIVEN_NAME), 2),
     ("PERSON", f"(?P<value>{_SURNAME}{_GIVEN}{{0,2}})(?<![于向方任常万文程])(?:{_TITLE})", 1),
     ("PERSON", f"(?P<value>{_BARE_NAME})", 2),

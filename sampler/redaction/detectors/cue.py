@@ -41,9 +41,10 @@ _JOINT = "[ _-]?"
 def cue(cues: str, then: str, reading: Reading, suffix: str = "") -> Detector:
     """A cue starts a word, or a part of a snake_case or camelCase name."""
     spelled = [word.replace("_", _JOINT) for word in cues.split()]
-    camel = "|".join(f"{w[0].upper()}(?i:{w[1:]})" for w in spelled if w[0].isalpha())
+    camel = [f"[a-z]{word[0].upper()}(?i:{word[1:]})" for word in spelled if word[0].isalpha()]
+    starts = "|".join([rf"(?:\b|_)(?i:{'|'.join(spelled)})", *camel])
     ending = _JOINT + suffix if suffix else f"(?:{_JOINT}{words.NUMBER})?"
-    anchor = rf"(?:(?:\b|_)(?i:{'|'.join(spelled)})|[a-z](?:{camel}))(?i:{ending})[^a-z]"
+    anchor = f"(?:{starts})(?i:{ending})[^a-z]"
     match = pattern(then).match
 
     def read(view: View, start: int, end: int) -> Iterable[Span]:

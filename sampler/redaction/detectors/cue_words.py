@@ -19,6 +19,10 @@ PHONE_VERB = """
     rufen? anrufen erreich(?:en|bar) meine_nummer llam[a-z]+ mi_numero (?:r?appel|joign)[a-z]+
     joindre mon_numero chiam[a-z]+ ligue
 """
+OWN_NUMBER = """
+    (?:your|his|her|our|best)_number (?:die|ihre|seine|unsere)_nummer (?:su|tu|el)_numero
+    (?:son|votre|ton|le)_numero
+"""
 CARD = """
     card cc ccn pan visa mastercard amex maestro (?:credit|debit)_card (?:kredit)?karten?
     tarjeta carte carta cartao
@@ -85,7 +89,8 @@ INTRODUCTION = """
 """
 POSTCODE = "zip zip_code post(?:al)?_code plz postleitzahl codigo_postal code_postal pin_code cep"
 STREET_FIELD = """
-    address(?:_line)?_[12]? addr street(?:_name|_address)?_[12]? (?:house|building)_(?:number|no|num)
+    address(?:_line)?_[12]? addr street(?:_name|_address)?_[12]?
+    (?:house|building)_(?:number|no|num)
     adresse anschrift stras+e hausnummer direccion domicilio indirizzo endereco
 """
 POSITION = "coordinates? gps lat_lo?ng? geo_location"
@@ -96,8 +101,9 @@ LINK = any_of(
 )
 """Words that may stand between any cue and its value."""
 OTHER_SUBJECT = any_of(
-    "orders? invoices? tracking tickets? reference ref transactions? items? products? sku case"
-    " confirmation booking reservation flight version model error amount balance total price limit"
-    " fee costs? charged? paid since ending ends expir[a-z]+ issued until dated? died and or"
+    """orders? invoices? tracking tickets? reference ref transactions? items? products? sku case
+    confirmation booking reservation flight version model error amount balance total price limit
+    fee costs? charged? paid since ending ends expir[a-z]+ issued until dated? died and or
+    bestellung rechnung pedido factura seguimiento commande facture suivi"""
 )
 """After one of these, a number no longer belongs to the cue."""

@@ -63,6 +63,7 @@ def _long_number(cues: str, then: str, kind: Kind, least: int, most: int = 64) -
 DETECTORS = [
     _long_number(words.PHONE, LOOSE + _PHONE, "PHONE", 7, 20),
     _long_number(words.PHONE_VERB, LOOSE + _PHONE, "PHONE", 7, 15),
+    _long_number(words.OWN_NUMBER, LINKED + _PHONE, "PHONE", 9, 15),
     _long_number(words.CARD, r"(?:\. Number)?" + LOOSE + _CARD, "CARD", 12),
     _long_number(words.IBAN, LOOSE + _CODE, "IBAN", 8),
     _long_number(words.HOLDER, LINKED + _NOT_ROUND + _CODE, "ACCOUNT", 5),

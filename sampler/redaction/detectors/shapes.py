@@ -111,7 +111,8 @@ DETECTORS = [
     _whole("SECRET", r"\b" + _KEYS, _KEY_STARTS),
     _whole(
         "SECRET",
-        r"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?:\s+(?:Proc-Type|DEK-Info|Version): [\w ,.-]+)*"
+        r"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----"
+        r"(?:\s+(?:Proc-Type|DEK-Info|Version): [\w ,.-]+)*"
         r"(?:[\w+/=\s]*-----END [A-Z ]*-----|(?:\s*[\w+/=]{16,})*(?:\n[\w+/=]+$)?)",
         "PRIVATE KEY",
     ),

@@ -67,6 +67,14 @@ def test_a_name_that_is_also_a_word_is_swept_only_as_a_name(redactor):
     assert PLACEHOLDER.sub("*", swept) == "Will it ship? It will, says the note for *."
 
 
+def test_ids_and_acronyms_are_not_swept_as_names(redactor):
+    learned = set()
+    redactor.redact('{"first_name": "Lk", "last_name": "Zorbex"}', learned)
+    text = "Orders LK-20931 and Zorbex-7 went to LK."
+    assert learned
+    assert redactor.sweep(text, learned) == text
+
+
 def test_everything_depends_on_the_secret(redactor):
     text, ours, theirs = "I'm Maya Okafor, maya@example.com", set(), set()
     other = Redactor(RedactionSettings(), b"another secret")

@@ -18,7 +18,7 @@ texts = st.lists(
     max_size=12,
 ).map(lambda pieces: "".join(map("".join, pieces)))
 numbers = st.sampled_from([4111111111111111, -4111111111111111, 4155550188, 94110, 4155550188.5])
-keys = st.sampled_from(["phone", "password", "zip", "account", "first_name", "pin"]) | texts
+keys = st.sampled_from(["phone", "password", "zip", "account", "first_name", "pin", "密码"]) | texts
 documents = st.recursive(
     texts | numbers | st.booleans() | st.none(),
     lambda inner: (
@@ -58,9 +58,9 @@ def test_the_spans_account_for_every_change(redactor, text):
 
 
 @settings(max_examples=400)
-@given(documents, st.booleans(), st.sampled_from([None, 2]))
-def test_json_stays_valid(redactor, document, escaped, indent):
-    text = json.dumps(document, ensure_ascii=escaped, indent=indent)
+@given(documents, st.booleans(), st.sampled_from([{}, {"indent": 2}, {"separators": ",:"}]))
+def test_json_stays_valid(redactor, document, escaped, layout):
+    text = json.dumps(document, ensure_ascii=escaped, **layout)
     for tool in (redactor, GREEDY):
         learned = set()
         assert len(json.loads(tool.redact(text, learned))) == 1
