@@ -16,8 +16,8 @@ REACH = 3
 """How many words the model sees on each side."""
 WINDOW = np.arange(2 * REACH + 1)
 _BATCH = 2048
-ID_NUMBER = re.compile(rb"-\d")
-"""A word with this after it starts an id, such as LK-20931, and is no name."""
+AFTER_NO_NAME = re.compile(rb"-\d| (?:Opus|Sonnet|Haiku)\b")
+"""The word before this starts an id, such as LK-20931, or a model's name."""
 # An initial or a particle. "v" and "x" join two people.
 _BETWEEN = re.compile(rb" ([A-Za-uw]|van|von|de|del|da|bin|al)\.? ")
 
@@ -46,7 +46,7 @@ class NameModel:
             batch = candidates[first : first + _BATCH]
             names = batch[self._scores(ids, batch) > self._threshold]
             for start, end in zip(starts[names].tolist(), ends[names].tolist(), strict=True):
-                if ID_NUMBER.match(folded, end):
+                if AFTER_NO_NAME.match(folded, end):
                     continue
                 if spans and (middle := _BETWEEN.fullmatch(folded, spans[-1].end, start)):
                     spans.append(Span(*middle.span(1), "PERSON"))

@@ -10,7 +10,7 @@ from sampler.redaction.detectors.detector import linear, pattern
 from sampler.redaction.detectors.notation import DATE
 from sampler.redaction.folding import HAN
 from sampler.redaction.lexicon import WORDS_ONLY
-from sampler.redaction.names import ID_NUMBER, name_model
+from sampler.redaction.names import AFTER_NO_NAME, name_model
 from sampler.redaction.spans import KINDS, Span
 
 Lookup = Callable[[bytes], str | None]
@@ -86,7 +86,9 @@ def _words(folded: bytes, lookup: Lookup) -> Iterator[Span]:
     }
     for start, word in _located(spaced, known) if known else ():
         end, kind = start + len(word), known[word]
-        if ID_NUMBER.match(folded, end) or (kind == "PERSON" and word.isupper() and len(word) < 4):
+        if AFTER_NO_NAME.match(folded, end) or (
+            kind == "PERSON" and word.isupper() and len(word) < 4
+        ):
             continue
         before = folded[max(0, start - 4) : start].rstrip(b" *")
         if word.lower() not in everyday or (before and before[-1] not in b".!?\n"):

@@ -22,7 +22,7 @@ from training.redaction.splits import Row
 from training.redaction.word_lists import Names
 from training.redaction.words import Traits, build_lexicon
 
-THRESHOLD = -2.25
+THRESHOLD = -2.6
 """In log odds. Chosen on the tuning rows, to balance missed names against masked words."""
 _NOT_NAMES = {b"mr", b"mrs", b"ms", b"dr", b"s", b"the", b"of", b"and", b"president"}
 _GOLD = ("wnut17.train", "btc.train", "restaurants8k.train", "presidio_synth.train")
