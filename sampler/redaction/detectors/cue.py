@@ -17,6 +17,8 @@ _BLANKS = r"[ \t]{0,40}+"
 _NEXT_LINE = r"(?:\r?\n\s{0,12}+(?:[-*] )?)?"
 _IS = r"(?i:is|was|to|as|ist|lautet|es|est|e)"
 _NUMBER_NEAR = r"(?=[^\d\x01]{0,120}+\d)"  # Saves time: most cue words have none.
+_SPEAKER, _ASSENT = "(?i:user|customer): ", "(?i:sure|yes|ok)[,.!] "
+_REPLY = rf"[.?!]\s{{1,2}}(?:{_SPEAKER}(?:{_ASSENT})?|{_ASSENT}|(?=It\b|Number))"
 _LINK = rf"(?i:(?:no|nr)\.|n\x82|{words.LINK}(?![A-Za-z]|-?\d\w{{0,64}}[A-Za-z]))"
 
 OPEN = r"[*`]{0,2}[\"']?"
@@ -25,7 +27,7 @@ ASSIGN = rf"{_CLOSE}{_BLANKS}(?::=?|=>?|\||>)[*_]{{0,2}}{_BLANKS}{_NEXT_LINE}\[?
 STATED = rf"{_CLOSE}(?:(?: [A-Za-z']{{1,20}}){{0,6}}? {_IS}\b:?|,)? "
 """As in "password for the portal is"."""
 _LINKS = (
-    rf"{_ASIDE}(?:(?<![a-z]{{4}})\.|[?*]{{1,2}}\s{{1,2}})?"
+    rf"{_ASIDE}(?:{_REPLY}|(?<![a-z]{{4}})\.|[?*]{{1,2}}\s{{1,2}})?"
     rf"(?>{ASSIGN}|[ ,_#\"'*`(-]|{_LINK}){{0,14}}?"
 )
 LINKED = _NUMBER_NEAR + _LINKS

@@ -64,7 +64,7 @@ DETECTORS = [
     _long_number(words.PHONE, LOOSE + _PHONE, "PHONE", 7, 20),
     _long_number(words.PHONE_VERB, LOOSE + _PHONE, "PHONE", 7, 15),
     _long_number(words.OWN_NUMBER, LINKED + _PHONE, "PHONE", 9, 15),
-    _long_number(words.CARD, r"(?:\. Number)?" + LOOSE + _CARD, "CARD", 12),
+    _long_number(words.CARD, LOOSE + _CARD, "CARD", 12),
     _long_number(words.IBAN, LOOSE + _CODE, "IBAN", 8),
     _long_number(words.HOLDER, LINKED + _NOT_ROUND + _CODE, "ACCOUNT", 5),
     cue(words.NATIONAL_ID, LOOSE + _CODE, masked_if("NATIONAL_ID", _is_code)),

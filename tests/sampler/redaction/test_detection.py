@@ -50,7 +50,10 @@ PII = {
         '{"address1": "«9 Kestrel»", "address2": "«Suite 740»", "zip": "«80211»"}',
         "我住在«北京市朝阳区建国路88号»。",
     ],
-    "DOB": ["Born on «March 3, 1985». DOB: «03/04/85». Geboren am «3. März 1985»."],
+    "DOB": [
+        "I need your birth date. It is «4/5/1980». And her birthday?\nuser: Sure, «1 May 1982»",
+        "Born on «March 3, 1985». DOB: «03/04/85». Geboren am «3. März 1985».",
+    ],
     "USERNAME": [
         "Follow @«maya_ok», username: «mokafor88»",
         r'File "/home/«marta»/app.py" and C:\Users\«bob.jones»\notes',
