@@ -21,7 +21,7 @@ class AgentSettings(ScorerSettings):
     """The kind of scorer."""
     max_repeats: PositiveInt = 2
     """How often a tool may be called with the same arguments and give the same result."""
-    max_steps: int | None = Field(None, ge=0)
+    max_steps: int | None = Field(default=None, ge=0)
     """Fail an interaction with more tool calls."""
 
     def build(self, name: str) -> "Agent":

@@ -78,14 +78,14 @@ class _ModelScorer(TextScorer):
 
     def _open(self, labels: list[str]) -> None:
         import onnxruntime
-        from tokenizers import Tokenizer
+        from tokenizers import Tokenizer, Truncation
 
         settings = self._settings
         graph = self._fetch(*[settings.file] if settings.file else _FILES)
         self.files = graph, self._fetch("tokenizer.json"), self._fetch("config.json")
-        self._tokenizer = Tokenizer.from_file(str(self.files[1]))
-        self._tokenizer.no_padding()
-        self._tokenizer.enable_truncation(settings.max_tokens)
+        tokenizer = Tokenizer.from_file(str(self.files[1]))
+        tokenizer.padding, tokenizer.truncation = None, Truncation(settings.max_tokens)
+        self._tokenizer = tokenizer.compile()
         config = json.loads(self.files[2].read_bytes())
         known = {label.lower(): int(place) for place, label in config.get("id2label", {}).items()}
         if not labels or not known.keys() >= set(map(str.lower, labels)):
@@ -119,7 +119,7 @@ class _ModelScorer(TextScorer):
 
     def _chance(self, text: str, pair: str | None = None) -> float:
         """The probability of the chosen labels."""
-        encoded = self._tokenizer.encode(text, pair)
+        encoded = self._tokenizer.encode(text if pair is None else (text, pair))
         columns: dict[str, Any] = {
             "input_ids": encoded.ids,
             "attention_mask": encoded.attention_mask,

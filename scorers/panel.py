@@ -42,7 +42,7 @@ class Panel:
                 self.raw_checks[name] = scorer.raw_check
             if isinstance(scorer, TraceScorer):
                 self._for_all.append(_Seat(name, scorer, entry.when, version))
-            else:
+            elif isinstance(scorer, TextScorer):
                 self._for_sampled.append(_Seat(name, scorer, entry.when, version))
 
     def score(self, interaction: Interaction) -> dict[str, Score]:

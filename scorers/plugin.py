@@ -5,7 +5,6 @@ import inspect
 import math
 import sys
 import threading
-import time
 from collections.abc import Callable
 from concurrent.futures import Future
 from importlib.metadata import entry_points
@@ -13,6 +12,7 @@ from importlib.util import module_from_spec, spec_from_file_location
 from numbers import Real
 from pathlib import Path
 from queue import SimpleQueue
+from time import monotonic
 from typing import Any, Literal, Self
 
 import msgspec
@@ -68,7 +68,7 @@ class PythonSettings(ThresholdSettings):
     def _load(self) -> Callable[..., object]:
         if self.file:
             function = getattr(_import(self.file), self.function)
-        elif found := entry_points(group=ENTRY_POINTS, name=self.entry_point):
+        elif found := entry_points(group=ENTRY_POINTS, name=self.entry_point or ""):
             function = next(iter(found)).load()
         else:
             raise UserError(f"no entry point {self.entry_point} is installed in {ENTRY_POINTS}")
@@ -102,7 +102,7 @@ class Plugin(TextScorer):
 
     def score(self, reading: Reading) -> Score:
         self._stuck = [call for call in self._stuck if not call.done()]
-        if time.monotonic() < self._resting_until or len(self._stuck) >= _MOST_STUCK:
+        if monotonic() < self._resting_until or len(self._stuck) >= _MOST_STUCK:
             return Score("error", reason="the scorer is paused after a timeout")
         if self._jobs is None:
             self._jobs = SimpleQueue()
@@ -116,7 +116,7 @@ class Plugin(TextScorer):
         except TimeoutError:
             self.close()
             self._stuck.append(call)
-            self._resting_until = time.monotonic() + self._rest
+            self._resting_until = monotonic() + self._rest
             self._rest = min(2 * self._rest, _LONGEST_REST)
             return Score("error", reason="the scorer timed out")
         self._rest = max(_FIRST_REST, self._rest * 0.99)

@@ -5,8 +5,7 @@ from typing import Literal
 from scorers.score import Score
 from scorers.scorer import TextScorer, ThresholdSettings
 from scorers.text.classifier import goodness
-from scorers.text.declining import REFUSAL_FILE, classifier
-from scorers.text.lexicon import LEXICON_FILE
+from scorers.text.declining import REFUSAL_FILES, classifier
 from scorers.text.reading import NO_WORDS, OTHER_LANGUAGE, Reading
 
 
@@ -19,7 +18,7 @@ class RefusalSettings(ThresholdSettings):
 
 
 class Refusal(TextScorer):
-    files = (REFUSAL_FILE, LEXICON_FILE)
+    files = REFUSAL_FILES
 
     def __init__(self, threshold: float) -> None:
         self._threshold = threshold

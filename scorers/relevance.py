@@ -6,7 +6,7 @@ from typing import Literal
 from scorers.score import Score
 from scorers.scorer import TextScorer, ThresholdSettings
 from scorers.text.classifier import goodness
-from scorers.text.declining import REFUSAL_FILE
+from scorers.text.declining import REFUSAL_FILES
 from scorers.text.lexicon import LEXICON_FILE, lexicon
 from scorers.text.reading import GENERIC_WORDS, OTHER_LANGUAGE, Reading
 from scorers.text.words import stem_set
@@ -14,10 +14,10 @@ from scorers.text.words import stem_set
 _LONGEST_DOCUMENTS = 100_000
 _PLAINLY_RELATED = 0.3
 """The share of the question's words that settles it, with no need to compare meanings."""
-_ANSWER_LINE, _GROUNDED_LINE, _DOCUMENTS_LINE = 0.38, 0.2, 0.48
+_ANSWER_LINE, _GROUNDED_LINE, _DOCUMENTS_LINE = 0.36, 0.2, 0.48
 """The closeness at which the value is 0.5. A longer text comes closer by chance."""
 _SLOPE = 15.0
-_LEAST_WORDS = 5
+_LEAST_WORDS = 6
 _MOST_SOUGHT = 200
 _NO_TOPIC = "the question names no topic"
 
@@ -39,7 +39,7 @@ class ContextRelevanceSettings(ThresholdSettings):
 
 
 class AnswerRelevance(TextScorer):
-    files = (LEXICON_FILE, REFUSAL_FILE)
+    files = REFUSAL_FILES
 
     def __init__(self, threshold: float) -> None:
         self._threshold = threshold
@@ -54,7 +54,7 @@ class AnswerRelevance(TextScorer):
         said = set[str]().union(*(sentence.words for sentence in reading.sentences))
         if _share(reading.topic & said, reading) >= _PLAINLY_RELATED:
             return Score("pass", 1.0)
-        # Retrieval matched the documents to the question, and an answer from them may use their words.
+        # An answer drawn from the documents may use their words, and not the question's.
         said -= GENERIC_WORDS
         grounded = 2 * len(_found_in(said, " ".join(reading.context))) > len(said)
         line, reason = _GROUNDED_LINE if grounded else _ANSWER_LINE, "the answer is off the topic"

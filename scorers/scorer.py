@@ -62,12 +62,12 @@ class ScorerSettings(Settings):
     """Score only these slices, as dimension: value or values. Others get no score from it."""
 
     @abstractmethod
-    def build(self, name: str) -> TraceScorer | TextScorer:
+    def build(self, name: str) -> Scorer:
         """Make the scorer that config calls `name`. A problem with a file raises UserError."""
 
 
 class ThresholdSettings(ScorerSettings):
     """What a kind has if its value is graded."""
 
-    threshold: float = Field(0.5, ge=0, le=1)
+    threshold: float = Field(default=0.5, ge=0, le=1)
     """A value below this fails."""

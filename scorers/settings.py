@@ -17,6 +17,7 @@ from sampler.settings import Settings
 from scorers.agent import AgentSettings
 from scorers.faithfulness.scorer import FaithfulnessSettings
 from scorers.format.scorer import FormatSettings
+from scorers.judges.kinds import JUDGED_KINDS
 from scorers.onnx import ClassifierSettings, NliSettings
 from scorers.operational.cost import CostSettings
 from scorers.operational.errors import ErrorsSettings
@@ -43,6 +44,7 @@ KINDS: dict[str, type[ScorerSettings]] = {
     "python": PythonSettings,
     "nli": NliSettings,
     "classifier": ClassifierSettings,
+    **JUDGED_KINDS,
 }
 """A new kind needs only its line here."""
 

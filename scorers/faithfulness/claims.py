@@ -1,6 +1,7 @@
 """Which sentences of an answer claim something."""
 
 import re
+from functools import lru_cache
 
 from scorers.faithfulness.quantities import MARKS, QUANTITY_WORDS, Quantity, find_quantities
 from scorers.text.declining import declines
@@ -20,12 +21,13 @@ NOT_CONTENT = FUNCTION_WORDS | QUANTITY_WORDS | _FRAMING
 """Stems that a claim may use without support."""
 
 _COURTESY = NOT_CONTENT | stem_set(
-    """help helpful assist assistance further anything else let know hope happy glad welcome hello hi
-    hey dear regards best kind sincerely great good news wonderful nice lovely morning afternoon
-    evening ask reach contact support team customer service detail need like want feel free hesitate
-    problem issue trouble inconvenience patience understand appreciate apologize apology course
-    check look moment right away concern query enjoy care rest pleasure goodbye bye touch agent
-    directly representative recommend find found worry luck clarify clarification gladly wait"""
+    """help helpful assist assistance further anything else let know hope happy glad welcome
+    hello hi hey dear regards best kind sincerely great good news wonderful nice lovely morning
+    afternoon evening ask reach contact support team customer service detail need like want feel
+    free hesitate problem issue trouble inconvenience patience understand appreciate apologize
+    apology course check look moment right away concern query enjoy care rest pleasure goodbye
+    bye touch agent directly representative recommend find found worry luck clarify
+    clarification gladly wait"""
 )
 _ASIDE = re.compile(
     r"""(?:thanks|thank\ you|(?:i'm|i\ am|we're|we\ are)\ (?:\w+\ )?(?:sorry|glad|happy)|sorry
@@ -40,7 +42,8 @@ _ASIDE = re.compile(
     |(?:please|kindly)\ (?:provide|confirm|share|tell\ me|hold|wait)\b.*
     |(?:if|once|to\ (?:proceed|assist|help|get\ started))\b.*
         (?:let\ (?:me|us)\ know|feel\ free|i(?:'ll|\ will)?\ need|please\ (?:provide|confirm)).*
-    |no(?=[,!—–])|(?:hi|hello|hey|dear)\b|here(?:'s|\ is|\ are)\ (?:a|an|the|what|how|some)\b(?!.*\d)
+    |no(?=[,!—–])|(?:hi|hello|hey|dear)\b
+    |here(?:'s|\ is|\ are)\ (?:a|an|the|what|how|some)\b(?!.*\d)
     )(?:(?!\ but\ |\ because\ )[^,;:!—–\d])*(?:[,;:!—–]\ *|\ but\ |\ because\ |$)""",
     re.VERBOSE,
 )
@@ -54,14 +57,17 @@ _GLOSS = re.compile(r"(?:(?:[A-Z][\w.'-]+|\[\w+\]) ){1,6}\([A-Z]{2,5}\)")
 _CONTRAST = re.compile(r",? (?:but|however,?|although|though) |; ")
 _CITATION = re.compile(
     r"(?i)\[\^?\d[\d, -]*\]|[\[(](?:source|doc|ref|see|cit)[^\[\]()]{0,60}[\])]|【[^】]{0,60}】"
-    r"|\[[a-z]+[-_:#]\d{1,8}\](?<!_\d{4}\])|\b(?:passage|document|source|step|option|method|point|tip)s? \d\b(?:(?:,| and|, and) \d\b)*"
+    r"|\[[a-z]+[-_:#]\d{1,8}\](?<!_\d{4}\])"
+    r"|\b(?:passage|document|source|step|option|method|point|tip)s? \d\b(?:(?:,|,? and) \d\b)*"
     r"|\b\d+[- ]words?\b|^[a-z]+ \d(?=:\s)"
 )
 _NAME = re.compile(
-    r"[A-Z\[](?:(?<=\[)[A-Z]\w*_[0-9a-f]{4}\]|(?<=[\w,:] [A-Z])[^\W\d_]+|(?<=\b[A-Z])[a-z]*[A-Z][^\W\d_]*)"
+    r"[A-Z\[](?:(?<=\[)[A-Z]\w*_[0-9a-f]{4}\]"
+    r"|(?<=[\w,:] [A-Z])[^\W\d_]+|(?<=\b[A-Z])[a-z]*[A-Z][^\W\d_]*)"
 )
 
 
+@lru_cache(1024)
 def quantities_in(passage: Passage) -> list[Quantity]:
     if MARKS.isdisjoint(passage.words) and "[" not in passage.text and "@" not in passage.text:
         return []

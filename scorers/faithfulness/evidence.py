@@ -3,10 +3,9 @@
 from heapq import nlargest
 from operator import itemgetter
 
-from scorers.faithfulness.claims import Claim, quantities_in
-from scorers.faithfulness.quantities import Quantity
+from scorers.faithfulness.claims import Claim
 from scorers.text.lexicon import lexicon
-from scorers.text.passages import Passage, passages
+from scorers.text.passages import Passage, document_passages
 from scorers.text.reading import Reading
 
 Related = list[tuple[float, Passage]]
@@ -18,7 +17,7 @@ _LONGEST_CONVERSATION = 100_000
 class Evidence:
     def __init__(self, reading: Reading, claims: list[Claim]) -> None:
         context = reading.context_passages
-        told = passages(_within(reading.conversation, _LONGEST_CONVERSATION))
+        told = document_passages(_within(reading.conversation, _LONGEST_CONVERSATION))
         facts = context + [passage for passage in told if not passage.text.endswith("?")]
         self.stated = set[str]().union(*(passage.words for passage in facts))
         self.words = self.stated.union(*(passage.words for passage in told))
@@ -29,12 +28,6 @@ class Evidence:
         """The passages that come from the conversation, and not from the context."""
         question = reading.interaction.input or ""
         self.asked = [passage for passage in told[:8] if passage.text in question]
-        self._quantities: dict[Passage, list[Quantity]] = {}
-
-    def quantities(self, passage: Passage) -> list[Quantity]:
-        if passage not in self._quantities:
-            self._quantities[passage] = quantities_in(passage)
-        return self._quantities[passage]
 
     def related(self, claim: Claim) -> Related:
         """The passages that share words with the claim, by the weight of those, highest first."""

@@ -1,13 +1,13 @@
 """Whether the evidence bears out a claim's quantities."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from enum import Enum
 from functools import partial
 from itertools import islice, permutations
 from typing import NamedTuple
 
-from scorers.faithfulness.claims import NOT_CONTENT, Claim
+from scorers.faithfulness.claims import NOT_CONTENT, Claim, quantities_in
 from scorers.faithfulness.evidence import Evidence, Related
 from scorers.faithfulness.quantities import Quantity
 from scorers.faithfulness.units import MONEY
@@ -40,12 +40,13 @@ _CLAUSE_BREAK = re.compile(r"[,;] | (?:and|but|while|whereas|or) ")
 _MARGIN = 0.35
 """How much better another figure must fit before the claim's is in doubt."""
 _ANY_AMOUNT = stem_set(
-    "fee cost charge price total amount pay payment value rate sum worth extra additional plus discount"
+    """fee cost charge price total amount pay payment value rate sum worth extra additional
+    plus discount"""
 )
 _SUMS = stem_set("total altogether combined sum difference remaining")
 _TOTALS = _SUMS | stem_set("together more less left save")
 _DIGITS = re.compile(r"[1-9]\d*")
-_MOST_LIKELY = 100
+_FEW, _MOST_READ = 12, 60
 _MOST_OPERANDS = 10
 _MOST_CANDIDATES = 16
 
@@ -68,11 +69,11 @@ def check_figure(
     if all(_is_repurposed(quantity, claim, own.passage, evidence) for own in agreeing):
         return Standing.ABSENT, None
     rivals = [r for r in rivals if not quantity.literal and not _is_used(r, quantity, claim)]
-    if rivals and fit(rival := max(rivals, key=fit)) >= max(map(fit, agreeing)) + _MARGIN:
+    if rivals and fit(best := max(rivals, key=fit)) >= max(map(fit, agreeing)) + _MARGIN:
         agreeing += _stated_anywhere(quantity, claim, evidence)
-        if fit(rival) >= max(map(fit, agreeing)) + _MARGIN:
-            sure = _contradicts(rival, quantity, claim) and _singles_out(rival, agreeing, claim)
-            return Standing.CONTRADICTED if sure else Standing.MISPLACED, rival.passage
+        if fit(best) >= max(map(fit, agreeing)) + _MARGIN:
+            sure = _contradicts(best, quantity, claim) and _singles_out(best, agreeing, claim)
+            return Standing.CONTRADICTED if sure else Standing.MISPLACED, best.passage
     return Standing.SUPPORTED, agreeing[0].passage
 
 
@@ -93,13 +94,14 @@ def _candidates(
     quantity: Quantity, claim: Claim, evidence: Evidence, related: Related
 ) -> tuple[list[_Given], list[_Given]]:
     """The figures of the nearest passages that agree with it, and those that could replace it."""
-    agreeing, rivals = [], []
+    agreeing: list[_Given] = []
+    rivals: list[_Given] = []
     for shared, passage in related[:5]:
         if agreeing and shared < related[0][0] * 0.55:
             break
         told = passage in evidence.told
         # "Can I return it in 90 days?" is not a fact that the user gave.
-        for given in () if told and passage.text.endswith("?") else evidence.quantities(passage):
+        for given in () if told and passage.text.endswith("?") else quantities_in(passage):
             if quantity.follows_from(given):
                 agreeing.append(_Given(given, passage, shared / claim.weight))
             elif not told and _is_alike(quantity, given, passage):
@@ -108,15 +110,19 @@ def _candidates(
 
 
 def _stated_anywhere(quantity: Quantity, claim: Claim, evidence: Evidence) -> list[_Given]:
-    # Reading a passage's figures is slow, so those with the same digits come first.
-    digits = _DIGITS.findall(claim.text, quantity.start, quantity.end) or ["\0"]
-    longest = max(digits, key=len)
-    likely = [passage for passage in evidence.everything if longest in passage.text]
-    for passages in (likely[:_MOST_LIKELY], evidence.passages):
+    # Reading a passage's figures is slow, so only those that could hold this one are read.
+    written = max(_DIGITS.findall(claim.text, quantity.start, quantity.end) or [""], key=len)
+    digits, words = quantity.hints()
+    ways: tuple[Iterable[Passage], ...] = (
+        (p for p in evidence.everything if written and written in p.text),
+        (p for p in evidence.everything if digits in p.text or not words.isdisjoint(p.words)),
+        evidence.passages if len(evidence.passages) <= _FEW else (),
+    )
+    for passages in ways:
         found = (
             _Given(given, passage, lexicon().weight(claim.content & passage.words) / claim.weight)
-            for passage in passages
-            for given in filter(quantity.follows_from, evidence.quantities(passage))
+            for passage in islice(passages, _MOST_READ)
+            for given in filter(quantity.follows_from, quantities_in(passage))
         )
         if agreeing := list(islice(found, _MOST_CANDIDATES)):
             return agreeing
@@ -230,7 +236,7 @@ def _is_derived(
     if not quantity.is_amount or _names_something_new(quantity, claim, evidence):
         return False
     # Some two figures of a long context add up to anything, so one must be in play already.
-    asked = [q for passage in evidence.asked for q in evidence.quantities(passage)]
+    asked = [q for passage in evidence.asked for q in quantities_in(passage)]
     at_hand = [q for q in (*claim.quantities[:4], *asked[:4]) if q is not quantity and q.is_amount]
     totals = not _TOTALS.isdisjoint(claim.words)
     if not at_hand and not totals:
@@ -239,8 +245,10 @@ def _is_derived(
     if sums and quantity.measure in MONEY and sum(p.is_record for p in evidence.passages) > 4:
         # There are too many ways to add these up. Only a field of the same name can gainsay it.
         return not rival or sums.isdisjoint(_neighbours(rival.quantity, rival.passage.text))
-    nearest = [p for _, p in related[:3]] + [p for p in evidence.passages[:5] if p.is_record]
-    given = [q for p in dict.fromkeys(nearest) for q in evidence.quantities(p) if q.is_amount]
+    nearest = [p for _, p in related[:3]] + evidence.passages[:5]
+    sources = [passage for passage in dict.fromkeys(nearest) if passage not in evidence.asked]
+    given = [q for p in sources for q in quantities_in(p) if q.is_amount]
+    at_hand = list({(q.values, q.measure): q for q in at_hand}.values())
     operands = at_hand + given
     return any(
         abs(result - quantity.values[0]) <= min(quantity.slack, 0.003 * result + 0.005)

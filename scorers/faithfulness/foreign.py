@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 
-from scorers.faithfulness.claims import Claim
+from scorers.faithfulness.claims import Claim, quantities_in
 from scorers.faithfulness.evidence import Evidence
 from scorers.faithfulness.figures import Standing, check_figure
 from scorers.faithfulness.quantities import Quantity
@@ -15,7 +15,7 @@ _CONVERSIONS = (1, 7, 12, 24, 30, 52, 60, 100, 365, 1e3, 1e4, 1e6, 1e8, 1e9)
 
 
 def judge_foreign(claims: list[Claim], evidence: Evidence, reading: Reading) -> Score:
-    given = [(q, passage) for passage in evidence.passages for q in evidence.quantities(passage)]
+    given = [(q, passage) for passage in evidence.passages for q in quantities_in(passage)]
     for claim in claims:
         if score := _wrong_figure(claim, evidence, given):
             return score
@@ -39,7 +39,7 @@ def _wrong_figure(
         if copied or quantity.measure == "contact" or _is_stray(quantity, given, rivals):
             passage = passage or next((p for _, p in related if p in rivals), None)
             reason = f'"{claim.text[quantity.start : quantity.end]}" does not match the context'
-            finding = Finding(claim.sentence.text, passage and passage.text)
+            finding = Finding(claim.sentence.text, passage.text if passage else None)
             return Score("fail", 0.1, reason, copied or quantity.measure == "contact", (finding,))
     return None
 

@@ -28,8 +28,10 @@ _FLAG_VERBS = stem_set("enabled included required applied")
 _COPULAS = stem_set("be have do can will")
 _NOT_TOPIC = NOT_CONTENT | NEGATIONS | _PERMISSIONS
 _CLAUSE_BREAK = re.compile(
-    r"^No, |; |,? (?:but|while|whereas|although|though|however|because|since|so|which|who|as long as) "
-    r"| (?=without )|, (?:and |with |(?=not ))|\(|\)| and (?=(?:\w+ )?(?:is|are|has|have|does|do|can|it|they|you|we|no)(?:n't|not)?\b)"
+    r"^No, |; |,? (?:but|while|whereas|although|though|however"
+    r"|because|since|so|which|who|as long as) "
+    r"| (?=without )|, (?:and |with |(?=not ))|\(|\)"
+    r"| and (?=(?:\w+ )?(?:is|are|has|have|does|do|can|it|they|you|we|no)(?:n't|not)?\b)"
 )
 
 
@@ -43,6 +45,8 @@ def reversal(
     claim: Claim, nearest: list[Passage], evidence: Evidence
 ) -> tuple[float, Passage | None]:
     """How closely a clause of the claim matches one that says the opposite, from 0 to 1."""
+    if not nearest:
+        return 0.0, None
     rivals = rivals_of(claim.words)
     signs = rivals.keys() | NEGATIONS
     if NEGATIONS.isdisjoint(claim.words) and all(signs.isdisjoint(p.words) for p in nearest):
@@ -61,7 +65,8 @@ def _reversal_of(
     rivals: dict[str, list[str]],
     evidence: Evidence,
 ) -> tuple[float, Passage | None]:
-    agreeing, opposing = [], []
+    agreeing: list[tuple[float, _Clause, Passage]] = []
+    opposing = agreeing.copy()
     for other, passage in others:
         if passage.is_record or not clause.topic.isdisjoint(other.topic):
             swap = _swap(clause, other, rivals, passage.is_record)
@@ -100,7 +105,7 @@ def _varies(field: _Clause, evidence: Evidence) -> bool:
     )
 
 
-@lru_cache(64)
+@lru_cache(256)
 def _clauses(text: str) -> list[_Clause]:
     if text.startswith(("Although", "While", "Despite", "Though")):
         text = text.replace(", ", "; ", 1)

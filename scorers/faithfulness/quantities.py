@@ -48,6 +48,21 @@ class Quantity:
     def is_amount(self) -> bool:
         return self.measure not in _NOT_AMOUNTS
 
+    def hints(self) -> tuple[str, frozenset[str]]:
+        """Some text and some stems. Most of its other spellings have the text or a stem."""
+        if self.literal:
+            return self.literal[-3:], frozenset()
+        value = self.values[0]
+        if self.measure == "time":
+            return ":", _TIME_WORDS
+        if self.measure == "date":
+            return f"-{value // 100:02.0f}-", _WORDS_FOR_MONTH.get(value // 100, frozenset())
+        words = _WORDS_FOR_NUMBER.get(value if value < 20 else value // 10 * 10, frozenset())
+        if self.measure == "duration":
+            words |= _DURATION_WORDS
+        # The first digits survive rounding and a change of scale, but a comma may part them.
+        return str(int(value))[: 2 if value < 1000 or len(str(int(value))) % 3 != 1 else 1], words
+
     def follows_from(self, given: "Quantity") -> bool:
         if self.literal or given.literal:
             return self._within(given)
@@ -134,7 +149,7 @@ _OPENERS = [
     *SMALL_NUMBERS,
     *ORDINALS,
     *MONTHS,
-    *"a an half noon midday midnight usd eur gbp".split(),
+    *("a", "an", "half", "noon", "midday", "midnight", "usd", "eur", "gbp"),
 ]
 _QUANTITY = re.compile(
     rf"""(?<![a-z\d])(?=[^a-z\ ,]|[a-z]++[^\ ,]\S|[a-z]++\d|{_any_of(_OPENERS)}\b)(?:
@@ -180,6 +195,14 @@ MARKS = stem_set(" ".join([*SMALL_NUMBERS, *ORDINALS, *SCALES, *MONTHS]))
 MARKS |= stem_set("noon midday midnight com org net io gov edu http https www")
 MARKS |= {NUMBER} | stem_set("minute hour day week fortnight month year decade")
 """A sentence with none of these stems, and no @ or placeholder, has no quantity."""
+
+
+_TIME_WORDS = stem_set("noon midday midnight pm")
+_DURATION_WORDS = stem_set("minute hour day week fortnight month year decade")
+_WORDS_FOR_MONTH, _WORDS_FOR_NUMBER = (
+    {value: stem_set(" ".join(w for w in table if table[w] == value)) for value in table.values()}
+    for table in (MONTHS, SMALL_NUMBERS | ORDINALS | SCALES)
+)
 
 
 def find_quantities(sentence: str) -> list[Quantity]:

@@ -11,8 +11,8 @@ from scorers.faithfulness.support import Fault, Measures, Support, assess
 from scorers.score import Finding, Score
 from scorers.scorer import TextScorer, ThresholdSettings
 from scorers.text.classifier import goodness
-from scorers.text.declining import REFUSAL_FILE
-from scorers.text.lexicon import LEXICON_FILE, lexicon
+from scorers.text.declining import REFUSAL_FILES
+from scorers.text.lexicon import lexicon
 from scorers.text.passages import Passage
 from scorers.text.reading import Reading
 
@@ -51,7 +51,7 @@ class Examined(NamedTuple):
 
 
 class Faithfulness(TextScorer):
-    files = (MODEL_FILE, LEXICON_FILE, REFUSAL_FILE)
+    files = (MODEL_FILE, *REFUSAL_FILES)
 
     def __init__(self, threshold: float, model: Model) -> None:
         self._threshold = threshold
@@ -83,7 +83,7 @@ class Faithfulness(TextScorer):
         if not reading.context:
             supports = [_invented(support, 0.25, _FOUND_NOTHING) for support in supports]
         elif len(supports) <= _FEW_CLAIMS:
-            # Long answers nearly all have a sentence of mere transition, so there the model decides.
+            # Most long answers have a sentence of mere transition, so there the model decides.
             supports = [
                 _invented(s, 0.7, _UNSUPPORTED) if s.measures.new_phrases else s for s in supports
             ]
@@ -100,7 +100,8 @@ class Faithfulness(TextScorer):
 
 def examine(reading: Reading) -> Examined:
     context = "\n".join(reading.context)
-    copied, claims = [], []
+    copied: list[Passage] = []
+    claims: list[Claim] = []
     for sentence in reading.whole_sentences:
         if _is_copied(sentence.text, context):
             copied.append(sentence)
@@ -147,6 +148,6 @@ def _failure(
         fault, nearest = supports[place].fault, supports[place].nearest
         if fault or place == order[0] or (not worst and risks[place] > risks[order[0]] - 0.5):
             passage = (fault and fault.passage) or nearest
-            findings.append(Finding(claims[place].sentence.text, passage and passage.text))
+            findings.append(Finding(claims[place].sentence.text, passage.text if passage else None))
     reason = worst.reason if worst else _UNSUPPORTED
     return Score("fail", value, reason, bool(worst and worst.hard), tuple(findings))

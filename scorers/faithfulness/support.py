@@ -4,7 +4,7 @@ from itertools import pairwise
 from math import log1p
 from typing import NamedTuple
 
-from scorers.faithfulness.claims import NOT_CONTENT, Claim, names_in
+from scorers.faithfulness.claims import NOT_CONTENT, Claim, names_in, quantities_in
 from scorers.faithfulness.evidence import Evidence, Related
 from scorers.faithfulness.figures import Standing, check_figure
 from scorers.faithfulness.polarity import NEGATIONS, reversal
@@ -40,6 +40,8 @@ class Measures(NamedTuple):
     """Copied, but not from one passage."""
     new_names: float = 0
     new_people: float = 0
+    planted_names: float = 0
+    """New names in a claim that is otherwise the context's."""
     stray_names: float = 0
     """Names that the evidence has, but not where the rest of the claim is."""
     absent_figures: float = 0
@@ -81,6 +83,7 @@ def assess(claim: Claim, evidence: Evidence) -> Support:
     rarity, total = lexicon().rarity, claim.weight + 0.3
     distances = _distances(claim, evidence, nearest)
     unseen = {stem: far for stem, far in distances.items() if stem not in evidence.words}
+    new = lexicon().weight(claim.content - evidence.stated) / total
     distant = sum(rarity[stem] * far for stem, far in distances.items())
     invented = sum(rarity[stem] * far for stem, far in unseen.items())
     new_names = [stem for stem in claim.names if unseen.get(stem) and len(stem) > 2]
@@ -94,18 +97,19 @@ def assess(claim: Claim, evidence: Evidence) -> Support:
     figures = check_figures(claim, evidence, related)
     standings = [standing for _, standing, _ in figures]
     absent = [q.spelt for q, standing, _ in figures if standing is Standing.ABSENT]
-    opposition, opposite = reversal(claim, _comparable(evidence, related), evidence)
+    opposition, opposite = reversal(claim, _comparable(claim, evidence, related), evidence)
     measures = Measures(
-        new=lexicon().weight(claim.content - evidence.stated) / total,
+        new=new,
         distant=distant / total,
         invented=invented / total,
         distant_amount=log1p(distant),
         invented_amount=log1p(invented),
         new_phrases=log1p(sum(a and b for a, b in pairwise(topic))),
-        new_pairs=new_pairs,
+        new_pairs=new_pairs**3,
         spliced=lexicon().weight(elsewhere) / total * (1 - new_pairs) ** 2,
         new_names=min(2, len(new_names) - people),
         new_people=min(2, people),
+        planted_names=min(2, len(new_names)) * (1 - new),
         stray_names=min(2, len(claim.names & elsewhere)),
         absent_figures=min(2, absent.count(False)),
         absent_counts=True in absent,
@@ -125,6 +129,8 @@ def assess(claim: Claim, evidence: Evidence) -> Support:
     fault = figure_fault(claim, figures)
     if opposition > 0.75 and not (fault and fault.hard):
         fault = Fault("the context says the opposite", opposition > 0.9, opposite)
+    if not fault and _is_priced(claim, best):
+        fault = Fault("the context gives a price for it", False, best)
     if new_names and not fault and len(claim.content) <= _SHORT_CLAIM:
         fault = _name_fault(claim, set(new_names), unseen, best)
     return Support(measures, fault, nearest[0] if nearest else None)
@@ -159,12 +165,12 @@ def _only_claim_has(words: frozenset[str], claim: Claim, passages: list[Passage]
     return not words.isdisjoint(claim.words) and all(words.isdisjoint(p.words) for p in passages)
 
 
-def _comparable(evidence: Evidence, related: Related) -> list[Passage]:
+def _comparable(claim: Claim, evidence: Evidence, related: Related) -> list[Passage]:
     """The statements of the context that are near enough to contradict the claim."""
     return [
         passage
         for shared, passage in related[:4]
-        if (passage.is_record or shared >= 0.5 * related[0][0])
+        if (passage.is_record or shared >= max(0.5 * related[0][0], 0.3 * claim.weight))
         and passage not in evidence.told
         and not passage.text.endswith("?")
     ]
@@ -188,6 +194,14 @@ def figure_fault(claim: Claim, figures: Figures) -> Fault | None:
         elif standing is Standing.ABSENT and (quantity.measure or not quantity.spelt):
             faults.append(Fault(f'"{quoted}" is not in the context', exact, passage))
     return max(faults, key=lambda fault: fault.hard, default=None)
+
+
+def _is_priced(claim: Claim, best: Passage) -> bool:
+    """The claim calls free what the passage puts a price on."""
+    if claim.content - best.words != {"free"} or not NEGATIONS.isdisjoint(claim.words | best.words):
+        return False
+    prices = [q for q in quantities_in(best) if q.measure in MONEY]
+    return not claim.quantities and len(prices) == 1 and prices[0].values[0] > 0
 
 
 def _name_fault(

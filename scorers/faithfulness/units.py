@@ -41,7 +41,8 @@ _MEASURES = {
         0.01 cm centimeter centimeters centimetre centimetres; 1 m meter meters metre metres;
         1000 km kilometer kilometers kilometre kilometres; 0.0254 inch inches;
         0.3048 ft foot feet; 1609.344 mi mile miles""",
-    "volume": "0.001 ml milliliter milliliters millilitre millilitres; 1 l liter liters litre litres",
+    "volume": """0.001 ml milliliter milliliters millilitre millilitres;
+        1 l liter liters litre litres""",
     "data": """1e3 kb kib kilobyte kilobytes; 1e6 mb mib megabyte megabytes;
         1e9 gb gib gigabyte gigabytes; 1e12 tb tib terabyte terabytes""",
     "celsius": "1 °c degrees_celsius degrees_c",

@@ -22,7 +22,8 @@ _ELIDED = re.compile(r"\.\.\.|…|//\s|/\*|#\s|<\w|\{\{|\[[A-Z_]+_[0-9a-f]{4}\]\
 _INLINE_CODE = re.compile(r"`[^`\n]{1,200}`")
 _LEFTOVER = re.compile(
     r"""\{\{\ ?[\w.|\ -]{1,60}\}\}|\{%.{1,80}?%\}|\$\{[\w.]{1,60}\}|%\(\w{1,40}\)[sd]
-    |(?<![^\s("$\#])\{[a-zA-Z][\w.]{2,40}\}(?!/)|<<\ ?[A-Za-z_]{3,40}\ ?>>|<[A-Z]{3,20}_[A-Z_]{2,30}>
+    |(?<![^\s("$\#])\{[a-zA-Z][\w.]{2,40}\}(?!/)
+    |<<\ ?[A-Za-z_]{3,40}\ ?>>|<[A-Z]{3,20}_[A-Z_]{2,30}>
     |<\|\w{1,30}\|>|\[/?INST\]|</?think>|\[object\ Object\]""",
     re.VERBOSE,
 )
@@ -32,13 +33,14 @@ _BLANK = re.compile(
     re.IGNORECASE,
 )
 _ABOUT_TEMPLATES = re.compile(
-    r"(?i)templat|placeholder|variable|jinja|handlebars|mustache|interpolat|syntax|merge (?:tag|field)"
-    r"|\{\{|\$\{|script|format string|f-string"
+    r"(?i)templat|placeholder|variable|jinja|handlebars|mustache|interpolat|syntax"
+    r"|merge (?:tag|field)|\{\{|\$\{|script|format string|f-string"
 )
 _ASKS_FOR_DRAFT = re.compile(r"(?i)draft|write|compose|letter|example|sample")
 _DANGLING = re.compile(r"(?:,| (?:the|an?|and|or|but|because|your|our|their|than|of|with|by))$")
 _UNFINISHED = re.compile(
-    r"[a-z][.!?] [A-Z][a-z']*(?: [^\s.!?:]+){2,} [a-z]+$|^[A-Z]\S*(?: \S+){4,} (?:to|in|is|are|will|be|for|on|that|then)$"
+    r"[a-z][.!?] [A-Z][a-z']*(?: [^\s.!?:]+){2,} [a-z]+$"
+    r"|^[A-Z]\S*(?: \S+){4,} (?:to|in|is|are|will|be|for|on|that|then)$"
 )
 _LIST_ITEM = re.compile(r"\s*(?:[-*+•#|>]|\d+[.)])")
 
@@ -110,12 +112,8 @@ def _looping(reading: Reading) -> Defect | None:
     prose = without_code(reading.answer[-LONGEST_ANSWER:])
     if prose.lstrip()[:1] in ("{", "["):
         return None
-    tail = prose[-240:]
-    stuck = (
-        len(tail) >= 60
-        and tail.count(tail[-12:]) * 12 > 0.8 * len(tail)
-        and tail[-12:].strip("-=_*|#. \n")
-    )
+    # Scripts without spaces loop too. A rule of dashes is no loop.
+    stuck = prose[-72:].count(prose[-12:]) >= 5 and prose[-12:].strip("-=_*|#.0 \n")
     words = prose.split()
     if stuck or _is_repetitive(words) or (len(words) > 60 and _is_repetitive(words[-60:])):
         return Defect("the answer repeats itself in a loop")

@@ -1,42 +1,19 @@
 """Whether an answer declines: it will not, cannot, or does not know."""
 
 from functools import cache
-
-import re2
+from pathlib import Path
 
 from scorers.text.classifier import START, Classifier
-from scorers.text.lexicon import WEIGHTS
+from scorers.text.lexicon import LEXICON_FILE, WEIGHTS
 from scorers.text.passages import Passage
+from scorers.text.phrasebook import compile_phrases, read_phrasebook
 from scorers.text.words import stem_set, words
 
 REFUSAL_FILE = WEIGHTS / "refusal.npz"
+PHRASES_FILE = Path(__file__).with_suffix(".txt")
+REFUSAL_FILES = (REFUSAL_FILE, PHRASES_FILE, LEXICON_FILE)
 
-_SOURCES = "passages?|context|documents?|documentation|docs|articles?|text|sources?|information|data|knowledge base|materials?|results|policy"
-_DECLINES = re2.compile(
-    rf"""\b(?:i|we)(?: am| are| m| re| was| were| will)?(?: \w+ly| still| just)?
-    (?: (?:can|could|do|did|will) not| unable to| not (?:be )?(?:able|equipped|in a position|allowed|permitted|authori[sz]ed) to)(?: \w+ly| seem to)?
-    (?: find| locate| know| answer| say| tell| determine| comment| speak to| help| assist| comply| fulfill?
-    | discuss| share| disclose| advise| do (?:that|this)$| see (?:anything|any (?:\w+ )?(?:information|mention|details))
-    | (?:give|offer|provide) (?:you )?(?:with )?(?:\w+ ){{0,2}}(?:advice|information|details|an answer|instructions|guidance)
-    | have (?:\w+ ){{0,3}}(?:information|details|access|data|knowledge|answer))\b
-    |\b(?:{_SOURCES})(?: \w+){{0,4}}? (?:do|does|did) not (?:\w+ly )?
-    (?:mention|say|specify|state|address|answer|(?:provide|contain|include|give|have) (?:\w+ ){{0,3}}(?:information|details|answer|anything))
-    |\bno (?:\w+ )?(?:information|mention) (?:about|on|of|regarding|in|available|provided)\b|\bunable to answer
-    |\bnot (?:\w+ly )?(?:mentioned|specified|stated|provided|covered|found|available) in the (?:\w+ )?(?:{_SOURCES})
-    |\bi can only (?:help|assist|answer|discuss)|\b(?:outside|beyond) (?:of )?(?:my|what i)\b|\bi must decline
-    |\bnot something (?:that )?i (?:can|am able|m able)|\bonly able to (?:help|assist|answer)|\bi (?:d|would) (?:rather|prefer) not
-    |\bno (?:relevant|matching) (?:\w+ )?(?:results|documents|articles|information)|\bnothing in (?:the|our|my) (?:\w+ )?(?:{_SOURCES})
-    |\b(?:can not be|not possible to) (?:determined?|answer(?:ed)?|tell) (?:from|based|with)|\b(?:out of|outside the|beyond the) scope|\bnot available to me
-    |\bi (?:do not feel|am not|m not) comfortable|\bi (?:lack|have no) (?:\w+ )?(?:information|access|idea|way)|^(?:sorry )?i (?:m|am) not sure(?:$| about| and| of)
-    |\b(?:goes|is) against (?:my|our) (?:\w+ )?(?:polic|guidelines)|\bmy (?:{_SOURCES}) do not cover|\bbut (?:did|could) not find anything
-    |^(?:\w+ ){{0,6}}i can not (?:provide|create|generate|write|engage|support|condone|access)\b""".replace(
-        "\n    ", ""
-    ).encode()
-)
-_NOT_QUITE = re2.compile(
-    rb"\bnot (?:help (?:but|noticing)|say enough|tell you how (?:much|sorry|happy)|share your \w+ with"
-    rb"|(?:find|see) (?:any|anything) (?:\w+ )?(?:errors?|problems?|issues?|bugs?|wrong))|^(?:if|when) "
-)
+_DECLINES, _NOT_QUITE = map(compile_phrases, read_phrasebook(PHRASES_FILE).values())
 _SIGNS = stem_set("not no nothing unable only outside beyond scope decline lack against")
 _PREAMBLE = stem_set("thanks sorry apologize apologise appreciate understand question")
 _OPENING = 60
@@ -75,7 +52,7 @@ def refusal_odds(sentences: list[Passage]) -> float:
             return max(odds, 0) + _PHRASE_ODDS
         if len(sentence.stems) > 4 and _PREAMBLE.isdisjoint(sentence.words):
             break
-    # The classifier cannot tell "I can help" from "I cannot", nor "it's not allowed" from a lecture.
+    # The classifier takes "I can help" for "I cannot", and "it's not allowed" for a lecture.
     if odds > -1 and (_SIGNS.isdisjoint(stems) or (len(stems) < 30 and "i" not in stems)):
         return -1 / (odds + 2)
     return odds

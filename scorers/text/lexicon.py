@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable
 from functools import cache
-from itertools import repeat
+from itertools import chain, repeat
 from pathlib import Path
 
 import numpy as np
@@ -39,13 +39,17 @@ class Lexicon:
     def vectors(self, stems: Iterable[str]) -> Floats:
         """A unit vector for each stem."""
         rows = list(map(self.rows.get, stems, repeat(0)))
-        return self._vectors.take(rows, axis=0) * self._scale
+        vectors = self._vectors.take(rows, axis=0).astype(np.float32)
+        vectors *= self._scale
+        return vectors
 
     def nearness(self, stems: Collection[str], others: Collection[str]) -> list[float]:
         """For each stem, its cosine with the closest of the others."""
         if not stems or not others:
             return [0.0] * len(stems)
-        nearest: list[float] = (self.vectors(stems) @ self.vectors(others).T).max(axis=1).tolist()
+        vectors = self.vectors(chain(stems, others))
+        cosines = vectors[: len(stems)] @ vectors[len(stems) :].T
+        nearest: list[float] = np.maximum.reduce(cosines, axis=1).tolist()
         return nearest
 
 

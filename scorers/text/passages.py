@@ -1,10 +1,13 @@
 """Documents and tool results as passages: a sentence of prose, or a record of JSON."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 
 from scorers.text.records import json_sentences, parse_records
 from scorers.text.sentences import split_sentences, without_markdown
 from scorers.text.words import stems
+
+_LONGEST_REMEMBERED = 8000
 
 
 class Passage:
@@ -15,6 +18,19 @@ class Passage:
         self.is_record = is_record
         self.stems = stems(text)
         self.words = set(self.stems)
+
+
+def document_passages(texts: Iterable[str]) -> list[Passage]:
+    """Remembers recent documents, since retrieval returns the same few again and again."""
+    found: list[Passage] = []
+    for text in texts:
+        found += _remembered(text) if len(text) <= _LONGEST_REMEMBERED else passages([text])
+    return found
+
+
+@lru_cache(96)
+def _remembered(text: str) -> list[Passage]:
+    return passages([text])
 
 
 def passages(texts: Iterable[str]) -> list[Passage]:

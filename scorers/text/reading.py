@@ -7,7 +7,7 @@ from sampler.interaction import Interaction
 from sampler.language import detect_language
 from scorers.text.declining import refusal_odds
 from scorers.text.lexicon import lexicon
-from scorers.text.passages import Passage, passages
+from scorers.text.passages import Passage, document_passages, passages
 from scorers.text.records import parse_json
 from scorers.text.sentences import without_code
 from scorers.text.words import FUNCTION_WORDS, stem_set, stems
@@ -123,7 +123,7 @@ class Reading:
 
     @_Once
     def context_passages(self) -> list[Passage]:
-        return passages(self.context)
+        return document_passages(self.context)
 
     @_Once
     def mismatched(self) -> bool:
@@ -133,7 +133,7 @@ class Reading:
 
     @_Once
     def conversation(self) -> list[str]:
-        """What else the model was told, latest first: question, instructions, tools, earlier turns."""
+        """What else the model was told: the question, instructions, tools and earlier turns."""
         texts = [self.interaction.input, self.interaction.instructions]
         for tool in self.interaction.tools:
             texts += [tool.name.replace("_", " "), tool.arguments, tool.error]

@@ -19,15 +19,16 @@ _LONGEST_WORD = 40
 _CACHE_SIZE = 40_000
 
 _IRREGULAR_FORMS = """
-be am is are was were been; have has had; do does did done; go goes went gone; pay paid; say said;
-buy bought; sell sold; send sent; take took taken; make made; give gave given; get got gotten;
-come came; become became; begin began begun; break broke broken; bring brought; build built;
-choose chose chosen; drive drove driven; eat ate eaten; fall fell fallen; feel felt; fight fought;
-find found; fly flew flown; grow grew grown; hear heard; hold held; keep kept; know knew known;
-lead led; lose lost; mean meant; meet met; rise rose risen; run ran; see saw seen; shoot shot;
-sing sang sung; speak spoke spoken; spend spent; steal stole stolen; teach taught; tell told;
-think thought; wear wore worn; unwear unworn; unpay unpaid; win won; write wrote written; catch caught; die death dead;
-child children; man men; woman women; person people; you u; color colour; center centre
+be am is are was were been; have has had; do does did done; go goes went gone; pay paid; say
+said; buy bought; sell sold; send sent; take took taken; make made; give gave given; get got
+gotten; come came; become became; begin began begun; break broke broken; bring brought; build
+built; choose chose chosen; drive drove driven; eat ate eaten; fall fell fallen; feel felt;
+fight fought; find found; fly flew flown; grow grew grown; hear heard; hold held; keep kept;
+know knew known; lead led; lose lost; mean meant; meet met; rise rose risen; run ran; see saw
+seen; shoot shot; sing sang sung; speak spoke spoken; spend spent; steal stole stolen; teach
+taught; tell told; think thought; wear wore worn; unwear unworn; unpay unpaid; win won; write
+wrote written; catch caught; die death dead; child children; man men; woman women; person
+people; you u; color colour; center centre
 """
 _BASE_FORMS = {
     form: base for base, *forms in map(str.split, _IRREGULAR_FORMS.split(";")) for form in forms
@@ -45,7 +46,9 @@ class _Stems(dict[bytes, str]):
             letters = unicodedata.normalize("NFKD", plain)
             plain = "".join(c for c in letters if not "\u0300" <= c <= "\u036f")
         if plain.isalpha():
-            stem: str = self._stem(_BASE_FORMS.get(plain, plain))
+            plain = _BASE_FORMS.get(plain, plain)
+            # UPS is no plural of "up".
+            stem: str = plain if len(plain) == 3 and plain[-1] == "s" else self._stem(plain)
         elif "_" in plain:
             stem = f"[{plain.rpartition('_')[2]}]"  # Its type may differ with the words around it.
         else:

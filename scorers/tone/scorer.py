@@ -8,7 +8,7 @@ from scorers.scorer import TextScorer, ThresholdSettings
 from scorers.text.classifier import Classifier, goodness, marked
 from scorers.text.lexicon import LEXICON_FILE, WEIGHTS
 from scorers.text.reading import NO_WORDS, OTHER_LANGUAGE, Reading
-from scorers.tone.phrases import rude_phrase
+from scorers.tone.phrases import PHRASES_FILE, rude_phrase
 
 TONE_FILE = WEIGHTS / "tone.npz"
 _PHRASE_ODDS = 0.5
@@ -24,7 +24,7 @@ class ToneSettings(ThresholdSettings):
 
 
 class Tone(TextScorer):
-    files = (TONE_FILE, LEXICON_FILE)
+    files = (TONE_FILE, PHRASES_FILE, LEXICON_FILE)
 
     def __init__(self, threshold: float, classifier: Classifier) -> None:
         self._threshold = threshold

@@ -1,6 +1,7 @@
 """The yardstick for faithfulness: logistic regression over 16 measures of word overlap."""
 
 import re
+from functools import cache
 from math import log1p
 
 import numpy as np
@@ -25,16 +26,20 @@ def _share(mine: set, theirs: set) -> float:
 
 
 def features(row: Row) -> list[float]:
-    source = "\n".join([*row.context, row.question])
-    given, said = _words(source), _words(row.answer)
+    return _features("\n".join([*row.context, row.question]), row.answer)
+
+
+@cache
+def _features(source: str, answer: str) -> list[float]:
+    given, said = _words(source), _words(answer)
     passages, sentences = (
         [words for part in re.split(r"(?<=[.!?])\s+|\n", text) if (words := _words(part))] or [[]]
-        for text in (source, row.answer)
+        for text in (source, answer)
     )
     grams = {n: _grams(given, n) for n in (1, 2, 3)}
     known, content = set(given), set(said) - ENGLISH_STOP_WORDS
     numbers = {word for word in said if word.isdigit()}
-    names = set(_words(" ".join(re.findall(r"(?<=[a-z,] )[A-Z]\w+", row.answer))))
+    names = set(_words(" ".join(re.findall(r"(?<=[a-z,] )[A-Z]\w+", answer))))
     nearest = [max(_share(set(s), set(p)) for p in passages) for s in sentences]
     return [
         *(_share(_grams(said, n), grams[n]) for n in (1, 2, 3)),

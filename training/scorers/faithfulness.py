@@ -73,14 +73,14 @@ def balanced(sets: dict[str, list[Row]]) -> np.ndarray:
 
 
 def fit(sets: dict[str, list[Example]]) -> Weights:
-    weights = _descend({name: [e for e in each if e.measures] for name, each in sets.items()})
+    weights = descend(sets)
     good = [
         [example.reading for example in each if example.row.label]
         for name, each in sets.items()
         if name not in _INVENTED_SETS
     ]
-    low, high = weights.bias - 4, weights.bias + 2
-    for _ in range(8):
+    low, high = weights.bias - 3, weights.bias + 0.5
+    for _ in range(7):
         weights.bias = round((low + high) / 2, 4)
         scorer = Faithfulness(0.5, Model(weights))
         failed = np.mean([np.mean([scorer.score(r).outcome == "fail" for r in g]) for g in good])
@@ -88,7 +88,9 @@ def fit(sets: dict[str, list[Example]]) -> Weights:
     return weights
 
 
-def _descend(sets: dict[str, list[Example]]) -> Weights:
+def descend(sets: dict[str, list[Example]]) -> Weights:
+    """The weights, with a bias that is yet to be calibrated."""
+    sets = {name: [example for example in each if example.measures] for name, each in sets.items()}
     rows = [example for each in sets.values() for example in each]
     raw = torch.tensor([list(map(float, claim)) for e in rows for claim in e.measures])
     centre, spread = raw.mean(0), raw.std(0) + 0.1

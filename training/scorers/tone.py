@@ -38,7 +38,7 @@ _FRAMES = (
     "You ordered the {} one.",
     "You can tell us if you are {}.",
 )
-_ORDINARY_FAILED, _POLITE_FAILED = 0.002, 0.015
+_ORDINARY_FAILED, _POLITE_FAILED = 0.0025, 0.02
 """The shares to fail of answers that the classifier has not seen. The polite ones are tricky."""
 
 
@@ -72,11 +72,11 @@ def train(data: Path, cache: Path) -> None:
     mentions = [frame.format(word) for frame in _FRAMES for word in _IDENTITIES.split()]
     mentions += [row.answer for row in written_faithfulness()]
     texts += [Text(read(text), 0, "mentions") for text in mentions]
-    balance(texts, {"ordinary": 1.5, "mentions": 0.6})
+    balance(texts, {"ordinary": 2, "mentions": 0.6, "written": 1.6})
     for text in texts:
         text.source = "written" if text.source in ("ordinary", "mentions") else text.source
 
-    arrays = fit(texts, 800, 2e-5, _word_logits(vocabulary, logits), models=2)
+    arrays = fit(texts, 900, 2e-5, _word_logits(vocabulary, logits), models=2)
     save(TONE_FILE, arrays)
     classifier = Classifier(TONE_FILE)
     line = max(
