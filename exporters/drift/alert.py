@@ -16,6 +16,7 @@ Kind = Literal[
     "floor",
     "traces_stopped",
     "scoring_stopped",
+    "judge_moved",
     "mix_shift",
     "topic_shift",
     "digest",

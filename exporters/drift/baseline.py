@@ -113,10 +113,11 @@ class Baseline(Struct):
         # Each dimension could explain a shift of all traffic, and would otherwise learn it anew.
         share = model[_COUNT, touched] / (model[_COUNT, touched - slot] + 1)
         precision = model[_PRECISION, touched] * (1 + (len(places) - 1) * np.minimum(share, 1))
-        precision += _prior(slices, traits)[signal, slot]
+        prior = _prior(slices, traits)[signal, slot]
         fit = _Fit(tallies, traits.level[tallies.signal], model[_EFFECT, touched][places].sum(0))
         surprise = fit.residual.copy()
-        moved = fit.solve(places, precision, np.where(traits.level[signal], np.inf, _LARGEST_STEP))
+        limit = np.where(traits.level[signal], np.inf, _LARGEST_STEP)
+        moved = fit.solve(places, precision, prior, limit)
 
         squares = tallies.squares - fit.odds * (2 * tallies.total - fit.odds * tallies.events)
         total = np.where(fit.is_level, np.maximum(squares, 0), tallies.total)
@@ -188,10 +189,12 @@ class _Fit:
         self.residual = self._tallies.total - events * np.where(self.is_level, self.odds, rate)
         self.information = events * np.where(self.is_level, 1, rate * (1 - rate))
 
-    def solve(self, places: Array, precision: Array, limit: Array) -> Array:
-        moved = np.zeros(len(precision))
-        for _ in range(8):
+    def solve(self, places: Array, learned: Array, prior: Array, limit: Array) -> Array:
+        moved = np.zeros(len(prior))
+        for _ in range(10):
             settled = True
+            # The prior has heavy tails: a new route may well be skipped every time.
+            precision = learned + prior / (1 + prior * moved**2 / 3)
             for column in places:
                 curve = np.bincount(column, self.information, len(moved))
                 slope = np.bincount(column, self.residual, len(moved)) - precision * moved

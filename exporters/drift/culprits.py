@@ -4,8 +4,9 @@
 import numpy as np
 
 from exporters.drift.alert import EXAMPLES
+from exporters.drift.evidence import Run
 from exporters.drift.signals import Events, Traces
-from exporters.drift.slices import FREE, MAX_DIMENSIONS
+from exporters.drift.slices import FREE, MAX_DIMENSIONS, OVERALL
 from exporters.drift.state import Array
 
 _KEPT = 8192
@@ -63,6 +64,26 @@ class Culprits:
             ]
         against = np.logaddexp.reduce(wealth[np.setdiff1d(rivals, twins)])
         return bool(wealth[slot] - against >= _LEAD - _IMPATIENCE * wealth[slot])
+
+    def narrow(self, signal: int, slot: int, run: Run, risks: Array, wealth: float) -> int | None:
+        """The smaller slice that holds all of this one's excess, or else this one. None says wait.
+
+        A small slice's wider margin can leave it with less evidence than the traffic around it.
+        `risks` is each slice's usual part of the bad events, in any unit.
+        """
+        places = self._since(signal, run.began)
+        places = places[self._within(places, slot)]
+        found = np.bincount(self._slots[:, places].ravel(), minlength=len(risks))
+        held = np.clip(found / max(len(places), 1), 1e-6, 1 - 1e-6)
+        usual = np.clip(risks / (risks[slot] + 1e-12), 1e-6, 1 - 1e-6)
+        surprise = held * np.log(held / usual) + (1 - held) * np.log((1 - held) / (1 - usual))
+        surprise *= len(places) * (risks > 0) * (held > usual)
+        surprise[OVERALL] = 0
+        part, by_chance = int(surprise.argmax()), np.log1p(np.count_nonzero(risks))
+        rest_is_usual = 1 - held[part] <= 1.5 * run.expected / run.bad + 0.1
+        if rest_is_usual and surprise[part] >= by_chance + _LEAD:
+            return part
+        return None if surprise[part] >= by_chance + 1 and wealth < 2 * _LEAD else slot
 
     def _since(self, signal: int, since: float) -> Array:
         """Places, the oldest first."""

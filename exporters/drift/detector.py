@@ -73,10 +73,16 @@ class Detector(Struct, dict=True):
         if born and self.signals:
             self._welcome(np.array(born), now)
         for scorer in renewed:
-            self.since[scorer] = now
-            self._relearn(self.signals.of(scorer), slice(None), now)
+            self._renew(scorer, now)
         self.slices.count(slots if counted.all() else slots[:, counted], now)
         return Traces(batch.times, slots, batch.ids), events
+
+    def _renew(self, scorer: str, now: float) -> None:
+        signals, self.since[scorer] = self.signals.of(scorer), now
+        self._relearn(signals, slice(None), now)
+        for incident in self.incidents:
+            if incident.signal in signals:
+                incident.slack = 0.3  # its slice's new baseline can only be guessed from the others
 
     def _welcome(self, born: Array, now: float) -> None:
         releases, traits = self.slices.among(self.settings.release_dimensions), self.signals.traits
@@ -171,7 +177,7 @@ class Detector(Struct, dict=True):
             own = np.flatnonzero(inside & unclaimed)
             unclaimed[own] = False
             cell = incident.signal * len(self.slices) + incident.slot
-            usual = self.terms.bounded(cell, expit(odds[own] + 0.05))
+            usual = self.terms.bounded(cell, expit(odds[own] + incident.slack))
             times = traces.times[events.trace[own]]
             incident.follow(times, events.value[own], usual, int((same & ~inside).sum()))
 
@@ -184,6 +190,11 @@ class Detector(Struct, dict=True):
         shares = self.slices.shares()
         if run is None or not self.culprits.is_clear(signal, slot, run.began, wealth, shares):
             return None
+        risks = shares * self.evidence.expected_rates(signal) * watched
+        part = self.culprits.narrow(signal, slot, run, risks, float(wealth[slot]))
+        if part is None:
+            return None
+        slot, run = part, self.evidence.run(signal, part) or run
         self.evidence.clear(signal)
         for incident in self.incidents:
             if (incident.signal, incident.slot) == (signal, slot):

@@ -105,6 +105,11 @@ class Evidence(Struct):
         best = runs[:, runs[0].argmax()]
         return Run(*best[1:].tolist()) if best[0] > 0 else None
 
+    def expected_rates(self, signal: int) -> Array:
+        """By slot, over its runs. Zero where it has none."""
+        _, _, weight, _, _, expected = self.runs[..., signal, :].sum(1)
+        return expected / (weight + 1e-9)
+
     def weigh(
         self, traces: Traces, events: Events, forecast: Forecast, terms: Terms
     ) -> tuple[int, list[int]]:

@@ -115,8 +115,6 @@ def _read_columns(path: Path, rows: Rows, fields: dict[str, _Field]) -> dict[str
         for key, field in fields.items():
             parsed = _parse(path, lines, cells if field.column in present else cells[:1], field)
             parts[key].append(parsed if field.column in present else parsed.repeat(len(chunk)))
-        if (odd := (parts["time"][-1] <= 0) | (parts["time"][-1] > _YEAR_2200)).any():
-            raise UserError(f"{path}, line {lines[odd.argmax()]}: time is not from 1970 to 2200")
     if lacking and count:
         raise UserError(f"{path} has no {min(lacking)!r} column to slice by")
     return {key: np.concatenate(parts.pop(key, [np.zeros(0)])) for key in fields}
@@ -131,7 +129,9 @@ def _parse(path: Path, lines: Sequence[int], rows: Sequence[Row], field: _Field)
         with suppress(ValueError, TypeError):  # what programs write is read twice as fast this way
             moments = list(map(datetime.fromisoformat, cells))
             if None not in map(attrgetter("tzinfo"), moments):
-                return np.fromiter(map(datetime.timestamp, moments), float, len(moments))
+                times = np.fromiter(map(datetime.timestamp, moments), float, len(moments))
+                if times.min() >= 0 and times.max() < _YEAR_2200:
+                    return times
     parsed: list[Any] = []
     try:
         parsed.extend(map(field.parse, cells))

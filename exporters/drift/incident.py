@@ -24,6 +24,8 @@ class Incident(Struct):
     """Of the signal's recent events."""
     is_release: bool
     seen: float
+    slack: float = 0.05
+    """How far above the baseline's log odds still counts as recovered."""
     missed: int = 0
     """How many events other slices have had since it was seen."""
     events: float = 0

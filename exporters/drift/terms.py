@@ -62,7 +62,8 @@ class Terms(NamedTuple):
         income = watched * (parts[:, None] / np.maximum(values, 1))[:, slices.dimension]
 
         variance = baseline.variance(slices, traits)
-        variance[:, clock] *= 0.25  # most runs of evidence span several times of day
+        # Small errors cancel, as most runs of evidence span several times of day.
+        variance[:, clock] *= np.minimum(0.25 + 25 * variance[:, clock], 1)
         unknown_hour = 0.1 + 6 * traits.wobble[:, None] ** 2
         variance = np.where(unlearned & clock, unknown_hour * ~traits.level[:, None], variance)
         rate = np.maximum(baseline.rate(), traits.least[:, None])

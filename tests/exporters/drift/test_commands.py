@@ -114,7 +114,7 @@ def test_since_leaves_out_the_past(run, tmp_path):
     ("content", "message"),
     [
         (HEADER + "2026-01-01,tone,true,1,a\nsoon,tone,true,1,a", "line 3: time is not a time"),
-        (HEADER + "0001-01-01,tone,true,1,a", "line 2: time is not from 1970"),
+        (HEADER + "1901-01-01T00:00Z,tone,true,1,a", "line 2: time is not between 1970"),
         (HEADER + "2026-01-01,tone,0.7,1,a", "line 2: passed is neither true nor false"),
         (HEADER + "2026-01-01,tone,true,-1,a", "line 2: weight must be above zero"),
         (HEADER + "2026-01-01,,true,1,a", "line 2: scorer is empty"),

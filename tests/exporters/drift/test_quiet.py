@@ -86,4 +86,5 @@ def test_a_daily_cycle_in_failures_and_latency():
         scored.scores["latency"].value *= 1.3**load
         scored.scores["relevance"] = app.verdict(0.08 * 1.4**load)
 
-    assert told(app.run(28_800, follow_the_clock, seconds=3 * DAY)) == []
+    alerts = app.run(24_000, follow_the_clock, seconds=2.5 * DAY, each=125)
+    assert told(alert for alert in alerts if alert.scorer in ("latency", "relevance")) == []

@@ -10,6 +10,7 @@ from scorers.score import Score, Scored
 MINUTE, HOUR, DAY = 60, 3600, 86_400
 MONDAY = 1_767_571_200
 ROUTES = {"search": 0.04, "billing": 0.04, "returns": 0.04, "legal": 0.2}
+MIX = ["search"] * 4 + ["billing"] * 3 + ["returns"] * 2 + ["legal"]
 
 
 class App:
@@ -23,7 +24,7 @@ class App:
 
     def trace(self, **slices):
         chance = self.chance
-        route = chance.choices(list(ROUTES), [4, 3, 2, 1])[0]
+        route = chance.choice(MIX)
         usual = {"service": "bot", "version": "1", "route": route, "tenant": chance.choice("abcde")}
         slices = usual | slices
         self.made += 1
