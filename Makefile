@@ -20,7 +20,7 @@ test-services: install .services/installed
 	$(BIN)/pytest -m services
 
 # Needs Debian or Ubuntu, unless the programs are on PATH already.
-.services/installed: tests/services/install tests/services/kafka.pom.xml
+.services/installed: tests/services/install tests/services/kafka.pom.xml $(wildcard tests/services/model_server*)
 	tests/services/install
 	touch $@
 

@@ -33,7 +33,7 @@ def open_desk(data_dir: Path, config: Config, *, create: bool = False) -> Iterat
             yield _RemoteDesk(stack.enter_context(_client(address)))
             return
         hub = Hub(folder.store, config)
-        stack.callback(hub.store.close)
+        stack.callback(hub.close)
         spool = stack.enter_context(closing(Spool(folder.spool, config.assembly)))
         yield Desk(
             hub, [spool], lambda: Scrubber(Redactor(config.redaction, folder.secret(config)))

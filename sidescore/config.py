@@ -25,6 +25,9 @@ from sampler.redaction import RedactionSettings
 from sampler.sampling import SamplingSettings
 from sampler.settings import Settings
 from sampler.slices import SliceSettings
+from scorers.judges.method import JudgedSettings
+from scorers.judges.rubric import RubricSettings
+from scorers.judges.settings import JudgeName, JudgeSettings
 from scorers.settings import ScorersSettings
 from sidescore.server.settings import ServerSettings
 
@@ -46,6 +49,8 @@ class Config(Settings):
     """When a trace counts as finished."""
     scorers: ScorersSettings = ScorersSettings()
     """Changes to the default scorers, and more of them."""
+    judges: dict[JudgeName, JudgeSettings] = {}
+    """Language models for the judged kinds of scorer to ask."""
     drift: DriftSettings = DriftSettings()
     """When to alert."""
     metrics: MetricsSettings = MetricsSettings()
@@ -58,6 +63,11 @@ class Config(Settings):
     """Which failures become cases."""
     store: StoreSettings = StoreSettings()
     """What is kept, and for how long."""
+
+    def judged(self) -> dict[str, JudgedSettings]:
+        """The active scorers that ask a judge."""
+        active = self.scorers.active().items()
+        return {name: each for name, each in active if isinstance(each, JudgedSettings)}
 
     @model_validator(mode="after")
     def _names_exist(self) -> Self:
@@ -77,10 +87,26 @@ class Config(Settings):
         for index, floor in enumerate(self.drift.floors):
             uses[f"drift.floors.{index}.scorer"] = ([floor.scorer], set(scorers))
             uses[f"drift.floors.{index}.slice"] = (floor.slice, dimensions)
+        uses |= self._judged_uses(dimensions)
         for key, (names, known) in uses.items():
             if unknown := sorted(set(names) - known):
                 raise ValueError(f"{key}: {unknown[0]} is not one of {', '.join(sorted(known))}")
         return self
+
+    def _judged_uses(self, dimensions: set[str]) -> dict[str, tuple[Any, set[str]]]:
+        uses: dict[str, tuple[Any, set[str]]] = {}
+        judged = self.judged()
+        for name, each in judged.items():
+            if not self.judges:
+                raise ValueError(f"scorers.{name}.judge: add {each.judge[0]} under `judges`")
+            uses[f"scorers.{name}.judge"] = (each.calls(), set(self.judges))
+            local = self.scorers.active().keys() - judged.keys()
+            uses[f"scorers.{name}.guide"] = (filter(None, [each.guide]), local)
+            for index, special in enumerate(
+                each.slices if isinstance(each, RubricSettings) else ()
+            ):
+                uses[f"scorers.{name}.slices.{index}.when"] = (special.when, dimensions)
+        return uses
 
 
 def load_config(path: Path | None, environment: Mapping[str, str] = os.environ) -> Config:

@@ -13,6 +13,8 @@ import msgspec
 from sampler.errors import UserError
 from sidescore.config import Config
 
+BOOKS = "judges.sqlite"
+
 
 class Address(msgspec.Struct):
     """How commands reach the sidecar that owns the folder."""
@@ -36,6 +38,7 @@ class DataFolder:
         self.path = path
         self.store = path / "sidescore.duckdb"
         self.spool = path / "spool.sqlite"
+        self.books = path / BOOKS
         self._address = path / "sidecar.json"
         self._secret = path / "secret"
         self._fingerprint = path / "fingerprint"

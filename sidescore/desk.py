@@ -10,6 +10,8 @@ from msgspec.structs import asdict
 
 from exporters.drift import Alert, Report
 from exporters.golden.cases import Case, State
+from exporters.judging.agreement import Calibration
+from exporters.judging.report import JudgingReport
 from exporters.store.counts import Counts
 from exporters.store.interactions import Label, Subject
 from exporters.store.records import Closed
@@ -56,6 +58,8 @@ class Status(Counts, kw_only=True):
     cases: dict[str, int]
     alerts: list[Alert]
     drift: Report
+    judging: JudgingReport | None
+    calibrations: dict[str, Calibration]
     store_bytes: int
     live: Live | None
 
@@ -68,6 +72,8 @@ class Fate(Struct):
     dropped: str | None
     scored: Scored | None
     labels: list[Label]
+    judges: dict[str, bool]
+    """For each judged scorer, whether the trace waits for it."""
 
 
 class Erased(Struct):
@@ -95,8 +101,10 @@ class Desk:
             **asdict(self.hub.counts),
             pending=sum(len(inbox.assembler) for inbox in self._inboxes),
             cases=self.hub.store.cases.count(),
-            alerts=self.hub.alerting.watch.open_alerts(),
+            alerts=self.hub.alerting.open_alerts(),
             drift=self.hub.alerting.watch.report(time.time()),
+            judging=self.hub.judging_report(time.time()),
+            calibrations=dict(self.hub.alerting.calibrations),
             store_bytes=self.hub.store_bytes,
             live=self._live(),
         )
@@ -105,12 +113,15 @@ class Desk:
     def trace(self, trace_id: str) -> Fate:
         store, trace_id = self.hub.store, self._as_stored("trace_id", trace_id)
         earlier = store.ledger.earlier([trace_id], recent=False).get(trace_id)
+        judged = self.hub.judged_scorers
         return Fate(
             pending=any(trace_id in inbox.assembler for inbox in self._inboxes),
             closed=earlier is not None,
             dropped=earlier.dropped if earlier else None,
             scored=store.interactions.get(trace_id),
             labels=store.interactions.labels(trace_id),
+            judges=dict.fromkeys(judged, False)
+            | dict.fromkeys(store.judge_queue.of(trace_id), True),
         )
 
     @query
@@ -139,10 +150,22 @@ class Desk:
         scored = store.interactions.get(trace_id)
         if scored is None:
             raise UserError(f"the store holds no interaction of trace {trace_id}")
-        if scorer not in scored.scores:
+        # A judge sees few traces, and `calibrate` can show it any other.
+        if scorer not in (*scored.scores, *self.hub.judged_scorers):
             raise UserError(f"that trace has no {scorer} score, only {', '.join(scored.scores)}")
         with store.transaction():
             store.interactions.label(Label(time.time(), trace_id, scorer, passed, labeller))
+
+    @query
+    def labelled(self, scorer: str) -> list[tuple[Scored, dict[str, bool]]]:
+        """The interactions with labels for a scorer, each with those by labeller."""
+        labels = self.hub.store.interactions.labels_for(scorer)
+        stored = self.hub.store.interactions.read(list(labels))
+        return [(stored[id_], given) for id_, given in labels.items() if id_ in stored]
+
+    @query
+    def calibrated(self, scorer: str, calibration: Calibration) -> bool:
+        return self.hub.alerting.calibrated(scorer, calibration, time.time())
 
     @query
     def cases(self, states: list[State]) -> list[Case]:
@@ -157,7 +180,7 @@ class Desk:
     @query
     def alerts(self) -> list[Alert]:
         """The open ones and the latest others, the newest first."""
-        every = self.hub.store.alerts(limit=200) + self.hub.alerting.watch.open_alerts()
+        every = self.hub.store.alerts(limit=200) + self.hub.alerting.open_alerts()
         return sorted({alert.id: alert for alert in every}.values(), key=lambda alert: -alert.time)
 
     @query
@@ -183,6 +206,10 @@ class Desk:
                 self.hub.record(closed, time.time())
                 inbox.release(assembler.finish(dues))
                 pending += len(dues)
+        if self.hub.judging:
+            self.hub.judging.forget(subject, stored)
+        if self.hub.books:
+            self.hub.books.forget(subject, stored)
         return Erased(*self.hub.store.retention.forget(subject, stored), pending)
 
     def _as_stored(self, subject: Subject, value: str) -> str:

@@ -14,6 +14,7 @@ from sampler.redaction import Redactor
 from sampler.sampling import Sampler
 from sampler.scrubber import Scrubber
 from sampler.slices import Slicer
+from scorers.judges.marks import is_judges_own
 from scorers.panel import Panel
 from scorers.score import Scored
 from sidescore.config import Config
@@ -56,6 +57,8 @@ class Pipeline:
         except Exception as error:  # its message could quote text
             log.error("assembling trace %s failed with %s", trace.id, type(error).__name__)
             built = Dropped.UNREADABLE
+        if not isinstance(built, Dropped) and is_judges_own(built):
+            built = Dropped.INTERNAL
         if isinstance(built, Dropped):
             return Closed(*ids, dropped=built.value, final=built not in _MAY_GO_ON)
         return Closed(*ids, Scored(built, self.panel.score(built)))

@@ -55,6 +55,7 @@ def describe(status: Status, *, every_slice: bool = False) -> Iterator[str]:
         yield from _section(f"Turned away, {what}:", reasons)
     if status.interactions:
         yield from _scores(status)
+        yield from _judges(status, every_slice)
         yield ""
         yield "Alerts:" if status.alerts else "No open alert."
         yield from (f"  {alert.id}  {alert.summary}" for alert in status.alerts)
@@ -74,6 +75,9 @@ def describe_fate(trace_id: str, fate: Fate) -> Iterator[str]:
         for name, score in fate.scored.scores.items():
             value = "" if score.value is None else f"{score.value:.3g}"
             yield f"  {name:<18} {score.outcome:<8} {value:<9} {score.reason or ''}".rstrip()
+        for name, waits in fate.judges.items():
+            if name not in fate.scored.scores:
+                yield f"  {name:<18} {'waiting' if waits else 'not chosen'} for its judge"
         for label in fate.labels:
             yield f"{label.labeller} labelled {label.scorer} {'pass' if label.passed else 'fail'}."
     elif fate.dropped:
@@ -139,6 +143,14 @@ def _scores(status: Status) -> Iterator[str]:
         if reason not in status.unscored
     }
     yield from _section("No verdict:", own_reasons)
+
+
+def _judges(status: Status, every_slice: bool) -> Iterator[str]:
+    lines = list(status.judging.lines(every_slice=every_slice)) if status.judging else []
+    for scorer, calibration in status.calibrations.items():
+        lines.append(f"{scorer} against people, {_ago(calibration.time)}: {calibration.agreement}.")
+    if lines:
+        yield from ("", *lines)
 
 
 def _section(title: str, counts: Mapping[str, int]) -> Iterator[str]:

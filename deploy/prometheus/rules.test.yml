@@ -39,6 +39,7 @@ tests:
       - {series: 'sidescore_alert_firing{kind="floor", page="true"}', values: "1"}
       - {series: 'sidescore_alert_firing{kind="traces_stopped", page="true"}', values: "1"}
       - {series: 'sidescore_alert_firing{kind="scoring_stopped", page="true"}', values: "1"}
+      - {series: 'sidescore_alert_firing{kind="judge_moved", page="true"}', values: "1"}
       - {series: 'sidescore_alert_firing{kind="score_drop", page="false"}', values: "1"}
       - {series: 'sidescore_alert_firing{kind="topic_shift", page="false"}', values: "1"}
     promql_expr_test:
@@ -51,6 +52,7 @@ tests:
           - {labels: '{alertname="SidescoreFloorBreached", severity="critical", kind="floor"}', value: 1}
           - {labels: '{alertname="SidescoreTracesStopped", severity="critical", kind="traces_stopped"}', value: 1}
           - {labels: '{alertname="SidescoreScoringStopped", severity="critical", kind="scoring_stopped"}', value: 1}
+          - {labels: '{alertname="SidescoreJudgeMoved", severity="warning", kind="judge_moved"}', value: 1}
           - {labels: '{alertname="SidescoreNotice", severity="info", kind="score_drop"}', value: 1}
           - {labels: '{alertname="SidescoreNotice", severity="info", kind="topic_shift"}', value: 1}
 
@@ -145,6 +147,7 @@ tests:
       - {series: 'sidescore_rejected_kafka_records_total{reason="undecodable"}', values: "0+1x60"}
       - {series: 'sidescore_webhook_waiting_alerts', values: "1x60"}
       - {series: 'sidescore_dropped_events_total', values: "0+512x60"}
+      - {series: 'sidescore_judge_failing{judge="main"}', values: "1x60"}
     promql_expr_test:
       - expr: *firing
         eval_time: 4m
@@ -160,6 +163,7 @@ tests:
           - {labels: '{alertname="SidescoreKafkaRecordsRejected"}', value: 1}
           - {labels: '{alertname="SidescoreWebhookFailing"}', value: 1}
           - {labels: '{alertname="SidescoreEventsDropped"}', value: 1}
+          - {labels: '{alertname="SidescoreJudgeFailing"}', value: 1}
 
   - name: an alert that the webhook refuses is told
     interval: 1m

@@ -91,6 +91,13 @@ groups:
           summary: Traces come, but their text is not scored.
           description: *told
           runbook: docs/runbook.md#sidescorescoringstopped
+      - alert: SidescoreJudgeMoved
+        expr: job_alert:sidescore_alert_firing:last10m{page="true", kind="judge_moved"}
+        labels: {severity: warning}
+        annotations:
+          summary: A judge now gives other verdicts on the same labelled traces.
+          description: *told
+          runbook: docs/runbook.md#sidescorejudgemoved
       - alert: SidescoreNotice
         expr: job_alert:sidescore_alert_firing:last10m{page="false"}
         labels: {severity: info}
@@ -207,3 +214,11 @@ groups:
           summary: Evaluation events do not reach their endpoint.
           description: '{{ $labels.instance }} keeps dropping evaluation events.'
           runbook: docs/runbook.md#sidescoreeventsdropped
+      - alert: SidescoreJudgeFailing
+        expr: min_over_time(sidescore_judge_failing[5m]) == 1
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: A judge does not answer.
+          description: '{{ $labels.instance }} gets no answer from judge {{ $labels.judge }}.'
+          runbook: docs/runbook.md#sidescorejudgefailing

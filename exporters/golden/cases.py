@@ -68,6 +68,9 @@ class Cases:
         scored = self._interactions.read([row[-1] for row in rows])
         return [msgspec.structs.replace(Case(*row), scored=scored[row[-1]]) for row in rows]
 
+    def traces(self) -> set[str]:
+        return {trace_id for (trace_id,) in self._database.query("SELECT trace_id FROM cases")}
+
     def count(self) -> dict[str, int]:
         return dict(self._database.query("SELECT state, count(*) FROM cases GROUP BY 1 ORDER BY 1"))
 

@@ -8,6 +8,8 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metri
 
 from exporters.drift.alert import Alert
 from exporters.events import EvaluationEvents
+from exporters.judging.agreement import Calibration
+from exporters.judging.report import JudgingReport, kappas
 from exporters.store.counts import Counts, Table
 from exporters.webhook import Webhook
 from sampler.assembly.builder import Dropped
@@ -43,6 +45,8 @@ class Health:
     kafka_failing: bool = False
     webhook: Webhook | None = None
     events: EvaluationEvents | None = None
+    judging: JudgingReport | None = None
+    calibrations: Mapping[str, Calibration] = field(default_factory=dict)
     last_round: float = 0.0
     """0 while scores cannot be stored."""
 
@@ -51,6 +55,9 @@ class Health:
         yield from self._scores()
         yield from self._state()
         yield from self._connections()
+        yield kappas(self.calibrations)
+        if self.judging:
+            yield from self.judging.collect()
 
     def _intake(self) -> Iterator[Metric]:
         counts = self.counts

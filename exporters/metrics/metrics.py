@@ -39,6 +39,13 @@ class Metrics:
         with self._lock:
             self._tally.add(groups, totals, round(self._clock(), 3))
 
+    def observe_late(
+        self, groups: Mapping[Slice, Sequence[Scored]], totals: Mapping[Slice, Totals]
+    ) -> None:
+        """A judge's scores, for interactions that were observed already."""
+        with self._lock:
+            self._tally.add_scores(groups, totals, round(self._clock(), 3))
+
     def forget(self, slices: Sequence[Slice]) -> None:
         with self._lock:
             self._tally.forget(slices)

@@ -74,9 +74,15 @@ class Tally:
         self, groups: Mapping[Slice, Sequence[Scored]], totals: Mapping[Slice, Totals], now: float
     ) -> None:
         if groups:
-            self.admit(groups, (scorer for scorer, _, _ in totals[ALL]))
-            self._add_scores(totals, now)
+            self.add_scores(groups, totals, now)
             self._add_usage(groups, now)
+
+    def add_scores(
+        self, groups: Mapping[Slice, Sequence[Scored]], totals: Mapping[Slice, Totals], now: float
+    ) -> None:
+        if groups:
+            self.admit(groups, (scorer for scorer, _, _ in totals[ALL]))
+            self._add_totals(totals, now)
             self._note_failures(groups, totals[ALL], now)
 
     def forget(self, slices: Sequence[Slice]) -> None:
@@ -119,7 +125,7 @@ class Tally:
         self._recent *= math.exp(-max(0, now - self._faded) / _RECENT_SECONDS)
         self._faded = now
 
-    def _add_scores(self, totals: Mapping[Slice, Totals], now: float) -> None:
+    def _add_totals(self, totals: Mapping[Slice, Totals], now: float) -> None:
         cells = {v: self.scorers[v[0]] * len(OUTCOMES) + OUTCOMES.index(v[2]) for v in totals[ALL]}
         width = len(self.scorers) * len(OUTCOMES)
         where = np.fromiter(map(cells.__getitem__, chain.from_iterable(totals.values())), np.intp)

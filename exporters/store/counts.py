@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from msgspec import Struct
 
 from exporters.store.records import Closed
+from scorers.score import Score
 
 _MAX_REASONS = 30
 
@@ -44,10 +45,18 @@ class Counts(Struct):
                 _bump(self.dropped, closed.dropped)
             else:
                 self.late_spans += closed.spans
-        for (name, outcome, reason), count in verdicts.items():
-            _bump(self.scores.setdefault(name, {}), outcome, count)
-            if reason:
-                _bump(self.reasons.setdefault(name, {}), reason, count)
+        for verdict, count in verdicts.items():
+            self._count(*verdict, count)
+
+    def add_late(self, scorer: str, scores: Sequence[Score]) -> None:
+        """A judge's, for interactions that are counted already."""
+        for score in scores:
+            self._count(scorer, score.outcome, None if score.judged else score.reason, 1)
+
+    def _count(self, scorer: str, outcome: str, reason: str | None, count: int) -> None:
+        _bump(self.scores.setdefault(scorer, {}), outcome, count)
+        if reason:
+            _bump(self.reasons.setdefault(scorer, {}), reason, count)
 
     def add_rejected(self, losses: Mapping[tuple[str, str], int]) -> None:
         for (what, reason), count in losses.items():

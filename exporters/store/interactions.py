@@ -15,6 +15,7 @@ Subject = Literal["user_id", "session_id", "trace_id"]
 _ENCODER = msgspec.json.Encoder()
 _decode = msgspec.json.Decoder(Scored).decode
 _PAGE = 20_000
+_BACKFILLED_SECONDS = 86_400
 _PIECE_CHARS = 6000
 
 
@@ -81,6 +82,16 @@ class Interactions:
                 joined(id=ids, part=parts, piece=pieces) | {"now": now},
             )
 
+    def rescore(self, batch: Sequence[Scored]) -> None:
+        """Replace stored ones, which expire when they would have."""
+        ids = joined(id=[each.interaction.trace_id for each in batch])
+        theirs = f"WHERE trace_id IN {bulk('id')}"
+        self._database.query(f"DELETE FROM texts {theirs}", ids)
+        gone = f"DELETE FROM interactions {theirs} RETURNING trace_id, stored"
+        stored = dict(self._database.query(gone, ids))
+        for when, group in groupby(batch, key=lambda each: stored[each.interaction.trace_id]):
+            self.add(list(group), when)
+
     def read(self, trace_ids: Sequence[str]) -> dict[str, Scored]:
         """With their text, by trace id."""
         wanted, ids = f"WHERE trace_id IN {bulk('id')}", joined(id=trace_ids)
@@ -113,6 +124,16 @@ class Interactions:
         )
         return [_decode(outline) for (outline,) in rows]
 
+    def last_turns(self, after: float, until: float) -> list[Scored]:
+        """Of the live sessions whose latest turn was stored in this time, without their text."""
+        rows = self._database.query(
+            "SELECT arg_max(outline, time) FROM interactions"
+            " WHERE stored > $1 AND session_id IS NOT NULL AND time > stored - $3"
+            " GROUP BY session_id HAVING max(stored) <= $2 LIMIT $4",
+            [after, until, _BACKFILLED_SECONDS, _PAGE],
+        )
+        return [_decode(outline) for (outline,) in rows]
+
     def label(self, label: Label) -> None:
         """A person's newer label replaces their older one."""
         self._database.query(
@@ -121,6 +142,14 @@ class Interactions:
         )
         values = list(msgspec.structs.astuple(label))
         self._database.query("INSERT INTO labels VALUES (?, ?, ?, ?, ?)", values)
+
+    def labels_for(self, scorer: str) -> dict[str, dict[str, bool]]:
+        """By trace id and labeller, the newest first."""
+        found: dict[str, dict[str, bool]] = {}
+        newest = "SELECT trace_id, labeller, passed FROM labels WHERE scorer = ? ORDER BY time DESC"
+        for trace_id, labeller, passed in self._database.query(newest, [scorer]):
+            found.setdefault(trace_id, {})[labeller] = passed
+        return found
 
     def labels(self, trace_id: str) -> list[Label]:
         rows = self._database.query("FROM labels WHERE trace_id = ? ORDER BY time", [trace_id])

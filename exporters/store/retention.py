@@ -72,7 +72,7 @@ class Retention:
         query = self._database.query
         theirs = f"WHERE trace_id IN (SELECT trace_id FROM interactions WHERE {subject} = ?)"
         with self._database.transaction():
-            tables = ("labels", "texts", "cases", "interactions")
+            tables = ("judge_queue", "labels", "texts", "cases", "interactions")
             *_, cases, interactions = (
                 query(f"DELETE FROM {t} {theirs}", [value])[0][0] for t in tables
             )

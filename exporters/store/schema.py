@@ -41,6 +41,16 @@ MIGRATIONS = [
     CREATE TABLE labels (
         time DOUBLE NOT NULL, trace_id TEXT NOT NULL, scorer TEXT NOT NULL,
         passed BOOLEAN NOT NULL, labeller TEXT NOT NULL);
+
+    -- Those chosen for a judge. `job` is JSON, with no text.
+    CREATE TABLE judge_queue (trace_id TEXT NOT NULL, scorer TEXT NOT NULL, job TEXT NOT NULL);
+
+    -- The last day's sums for the judged rates. See exporters/judging/estimate.py.
+    CREATE TABLE judged_sums (
+        hour BIGINT NOT NULL, scorer TEXT NOT NULL, version TEXT NOT NULL,
+        dimension TEXT NOT NULL, value TEXT NOT NULL, failures DOUBLE, verdicts DOUBLE,
+        failures_squared DOUBLE, product DOUBLE, verdicts_squared DOUBLE, forecast_failures DOUBLE,
+        forecast_verdicts DOUBLE, forecast_variance DOUBLE, judged DOUBLE);
     """,
 ]
 

@@ -7,6 +7,7 @@ import msgspec
 
 from exporters.drift import Alert
 from exporters.golden.cases import Cases
+from exporters.judging.tables import JudgedRates, Queue
 from exporters.store.database import Database
 from exporters.store.interactions import Interactions
 from exporters.store.ledger import Ledger
@@ -25,6 +26,8 @@ class Store:
         self.interactions = Interactions(database)
         self.rollups = Rollups(database)
         self.cases = Cases(database, self.interactions)
+        self.judge_queue = Queue(database)
+        self.judged_rates = JudgedRates(database)
         self.retention = Retention(database, settings)
 
     def load(self, name: str) -> bytes | None:

@@ -49,7 +49,7 @@ _RESAMPLE = (
 _SCHEMA = record(claims=list_of(record(claim=TEXT, verdict=one_of("yes", "no"))))
 _VERDICTS = dict.fromkeys(("yes", "true", "supported"), 1.0)
 _VERDICTS |= dict.fromkeys(("no", "false", "unsupported", "contradicted"), 0.0)
-_MOST_FINDINGS = 5
+_MOST_CLAIMS, _MOST_FINDINGS = 300, 5
 _REFUSAL = "the answer is a refusal"
 _NO_CLAIM = "the answer makes no claim"
 
@@ -117,7 +117,7 @@ class Consistency(_ByClaim):
 class QagSettings(JudgedSettings):
     kind: Literal["qag"] = "qag"
     """The kind of scorer."""
-    threshold: float = Field(1.0, ge=0, le=1)
+    threshold: float = Field(default=1.0, ge=0, le=1)
     """A lower share of supported claims fails."""
 
     def build(self, name: str) -> Qag:
@@ -127,9 +127,9 @@ class QagSettings(JudgedSettings):
 class ConsistencySettings(JudgedSettings):
     kind: Literal["consistency"] = "consistency"
     """The kind of scorer."""
-    threshold: float = Field(0.75, ge=0, le=1)
+    threshold: float = Field(default=0.75, ge=0, le=1)
     """A lower share of consistent claims fails."""
-    samples: int = Field(3, ge=1, le=10)
+    samples: int = Field(default=3, ge=1, le=10)
     """How many more answers are drawn."""
     resampler: str | None = None
     """The entry under `judges` that draws them, best the app's own model. By default, the judge."""
@@ -147,6 +147,8 @@ class ConsistencySettings(JudgedSettings):
 def _read_claims(reply: Reply) -> Opinion:
     claims = verdict_in(reply, "claims")["claims"]
     if not isinstance(claims, list) or not all(isinstance(each, dict) for each in claims):
+        raise NoVerdictError(UNREADABLE)
+    if len(claims) > _MOST_CLAIMS:  # a model that is stuck in a loop
         raise NoVerdictError(UNREADABLE)
     values = []
     for claim in claims:

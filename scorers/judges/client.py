@@ -39,7 +39,8 @@ TOO_LONG = "the text is over the judge's max_chars"
 _MAX_REPLY_BYTES = 4 << 20
 _MAX_NOTE_CHARS = 2000
 _FIRST_PAUSE, _LONGEST_PAUSE, _LONGEST_RETRY_AFTER = 0.5, 8, 120
-_FAILURES_BEFORE_REST, _REST_SECONDS, _LONGEST_REST = 8, 30, 3600
+_MANY_FAILURES, _PATIENCE_SECONDS, _LONGEST_REST = 8, 15, 300
+_LONGEST_ASKED_REST = 3600
 _TEMPLATE_TOKENS = 500
 """Room for what a server adds to a prompt."""
 _HINTS = {
@@ -91,6 +92,7 @@ class Judge:
         self._http = httpx.Client(
             headers=self._protocol.headers(self._key) | {"content-type": "application/json"},
             timeout=settings.timeout_seconds,
+            verify=not settings.url.startswith("http:"),  # certificates are slow to load
             trust_env=settings.host not in ("127.0.0.1", "::1", "localhost"),
         )
         self._cost = Cost(CostSettings(prices={"*": settings.price} if settings.price else {}))
@@ -98,7 +100,7 @@ class Judge:
         self._lock = threading.Lock()
         self._asking: WeakValueDictionary[bytes, threading.Lock] = WeakValueDictionary()
         self._closing = threading.Event()
-        self._paused_until = self._resting_until = 0.0
+        self._paused_until = self._resting_until = self._failing_since = 0.0
         self._failures = 0
 
     @property
@@ -229,15 +231,20 @@ class Judge:
             pause=_asked_pause(answer.headers),
         )
 
-    def _failed(self, reason: str, pause: float) -> None:
-        if reason != self.problem:
-            log.warning("judge %s: %s", self.name, reason)
+    def _failed(self, reason: str, asked_pause: float) -> None:
+        """A judge that keeps failing is asked slowly, then rested for as long as it failed."""
         with self._lock:
-            self.problem = reason
-            self._failures += 1
-            if self._failures >= _FAILURES_BEFORE_REST or pause > _LONGEST_RETRY_AFTER:
-                rest = min(max(pause, _REST_SECONDS), _LONGEST_REST)
-                self._resting_until = time.monotonic() + rest
+            if reason != self.problem:
+                log.warning("judge %s: %s", self.name, reason)
+            now = time.monotonic()
+            self._failing_since = self._failing_since if self._failures else now
+            self.problem, self._failures = reason, self._failures + 1
+            if asked_pause > _LONGEST_RETRY_AFTER:
+                self._resting_until = now + min(asked_pause, _LONGEST_ASKED_REST)
+            elif self._failures >= _MANY_FAILURES:
+                self._paused_until = max(self._paused_until, now + 2 * _FIRST_PAUSE)
+                if (outage := now - self._failing_since) >= _PATIENCE_SECONDS:
+                    self._resting_until = now + min(outage, _LONGEST_REST)
 
 
 def _api_key(name: str, settings: JudgeSettings) -> str | None:

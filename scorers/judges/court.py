@@ -74,13 +74,12 @@ class Court:
         except RestingError:
             raise
         except Exception as error:  # its message could quote text
-            log.warning("scorer %s raised %s", name, type(error).__name__)
             score = Score("error", reason=f"the scorer raised {type(error).__name__}")
         return replace(score, version=docket.version)
 
-    def asker(self, judge: str, about: Interaction, run: str = "") -> Ask:
+    def asker(self, judge: str, about: Interaction, run: int = 0, occasion: str = "") -> Ask:
         def ask(question: Question) -> Opinion:
-            return self.judges[question.judge or judge].ask(question, about, run)
+            return self.judges[question.judge or judge].ask(question, about, f"{occasion}/{run}")
 
         return ask
 
@@ -109,7 +108,7 @@ class Court:
         votes: list[Score] = []
         resting = None
         for judge, run in seats:
-            ask = self.asker(judge, exhibit.interaction, f"{occasion}/{run}")
+            ask = self.asker(judge, exhibit.interaction, run, occasion)
             try:
                 votes.append(docket.method.judge(exhibit, ask))
             except RestingError as error:

@@ -18,6 +18,7 @@ from scorers.judges.question import (
     Reply,
     Token,
     list_of,
+    mark,
     record,
 )
 from scorers.judges.replies import UNREADABLE, number, verdict_in, words
@@ -57,7 +58,7 @@ class GEval(Method):
             f'{GROUND_RULES} Reply in JSON, the reason first: {{"reason":"...","score":N}}, where '
             f"N is from {low} (worst) to {high} (best)."
         )
-        schema = record(reason=TEXT, score={"type": "integer" if high > 1 else "number"})
+        schema = record(reason=TEXT, score=mark(low, high))
         question = Question(task, exhibit.show(settings.show), schema, self._read, logprobs=True)
         opinions = [ask(question)]
         if not opinions[0].values[1]:
@@ -90,9 +91,9 @@ class GEvalSettings(JudgedSettings):
     """How to check it. By default the judge derives them, once."""
     scale: Scale = (1, 5)
     """The lowest and highest score. The value is the score's place between them, 0 to 1."""
-    samples: int = Field(3, ge=1, le=20)
+    samples: int = Field(default=3, ge=1, le=20)
     """How many scores are averaged where the judge gives no token probabilities."""
-    show: tuple[Part, ...] = Field(EVERYTHING, min_length=1)
+    show: tuple[Part, ...] = Field(default=EVERYTHING, min_length=1)
     """What the judge sees. Less is cheaper."""
 
     def build(self, name: str) -> GEval:

@@ -5,8 +5,9 @@ import secrets
 from sampler.conventions.otel import INTERNAL_ATTRIBUTE
 from sampler.interaction import Interaction
 
-SIGNATURE = "[sidescore judge]"
-"""It opens every system prompt, for a gateway that starts a trace of its own."""
+SIGNATURE = "[~/~]"
+"""It opens every system prompt, for a gateway that starts a trace of its own. Redaction could
+take a word for a name."""
 _TRACE_PREFIX = "51de5c0ee0a1"
 
 

@@ -47,13 +47,13 @@ class JudgedSettings(ThresholdSettings):
 
     judge: Strings = Field(min_length=1)
     """Its name under `judges`. Several make a jury, whose majority decides."""
-    runs: int = Field(1, ge=1, le=15)
+    runs: int = Field(default=1, ge=1, le=15)
     """How often each judge votes. The votes must be an odd number in all."""
     guide: str | None = None
     """The local scorer whose suspicion steers the spending. Each kind has a default."""
-    rate: float | None = Field(None, gt=0, le=1)
+    rate: float | None = Field(default=None, gt=0, le=1)
     """The mean share of scored traces to judge. By default the budget is spread over the day."""
-    anchors: int = Field(30, ge=0, le=500)
+    anchors: int = Field(default=30, ge=0, le=500)
     """How many labelled traces are judged again, to see whether the judge has moved."""
     anchor_hours: PositiveFloat = 24
     """How often that is done. It is also done when the scorer or its model changes."""

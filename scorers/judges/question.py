@@ -77,5 +77,12 @@ def one_of(*words: str) -> Schema:
     return {"type": "string", "enum": list(words)}
 
 
+def mark(low: int, high: int) -> Schema:
+    """Servers enforce a list of values, and not all of them bounds."""
+    if high == 1:
+        return {"type": "number"}
+    return {"type": "integer"} | ({"enum": list(range(low, high + 1))} if high <= 10 else {})
+
+
 def list_of(item: Schema) -> Schema:
     return {"type": "array", "items": item}

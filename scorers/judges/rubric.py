@@ -9,7 +9,7 @@ from sampler.settings import Settings
 from scorers.judges.exhibit import GROUND_RULES, Exhibit, Part
 from scorers.judges.geval import EVERYTHING, Scale
 from scorers.judges.method import JudgedSettings, Method, skipped
-from scorers.judges.question import TEXT, Ask, Opinion, Question, Reply, record
+from scorers.judges.question import TEXT, Ask, Opinion, Question, Reply, mark, record
 from scorers.judges.ready import AGAINST_REFERENCE, READY, SCALE, Criterion, CriterionName, Ready
 from scorers.judges.replies import number, verdict_in, words
 from scorers.score import Score
@@ -81,7 +81,7 @@ class Rubric(Method):
     def judge(self, exhibit: Exhibit, ask: Ask) -> Score:
         rubric, (low, high) = self._rubric_for(exhibit), self._scale
         criteria = rubric.criteria
-        entry = record(evidence=TEXT, score={"type": "integer" if high > 1 else "number"})
+        entry = record(evidence=TEXT, score=mark(low, high))
         schema = record(**dict.fromkeys(criteria, entry))
         read = partial(self._read, list(criteria))
         opinion = ask(Question(self._task(criteria), exhibit.show(rubric.show), schema, read))
@@ -91,7 +91,7 @@ class Rubric(Method):
         value = total / (high - low) / sum(each.weight for each in criteria.values())
         stopped = [name for name, each in criteria.items() if marks[name] < (each.at_least or low)]
         worst = min(stopped or marks, key=marks.__getitem__)
-        listed = ", ".join(f"{name} {mark:g}" for name, mark in marks.items())
+        listed = ", ".join(f"{name} {given:g}" for name, given in marks.items())
         stopper = f", and {worst} needs {criteria[worst].at_least:g}" if stopped else ""
         evidence = opinion.notes[list(criteria).index(worst)]
         score = self._graded(value, f"{listed} of {high}{stopper}: {evidence}")
@@ -110,7 +110,7 @@ class Rubric(Method):
         lines = ["Grade the assistant on each criterion, from {} to {}.".format(*self._scale)]
         for name, criterion in criteria.items():
             anchors = "; ".join(
-                f"{mark} = {what}" for mark, what in sorted(criterion.levels.items())
+                f"{level} = {what}" for level, what in sorted(criterion.levels.items())
             )
             lines.append(f"- {name}: {criterion.description} {anchors}".rstrip())
         form = ",".join(f'"{name}":{{"evidence":"...","score":N}}' for name in criteria)
@@ -121,8 +121,8 @@ class Rubric(Method):
         alone = ["score"] if len(names) == 1 else []
         verdict = verdict_in(reply, *names, "criteria", "scores", *alone)
         given = _by_name(verdict.get("criteria", verdict.get("scores"))) | verdict
-        entries = [given.get(name, verdict if alone else None) for name in names]
-        entries = [each if isinstance(each, dict) else {"score": each} for each in entries]
+        found = (given.get(name, verdict if alone else None) for name in names)
+        entries = [each if isinstance(each, dict) else {"score": each} for each in found]
         return Opinion(
             [number(each.get("score"), *self._scale) for each in entries],
             [words(each, "evidence", "reason") for each in entries],
@@ -132,7 +132,7 @@ class Rubric(Method):
 class RubricSettings(RubricChoice, JudgedSettings):
     kind: Literal["rubric"] = "rubric"
     """The kind of scorer."""
-    threshold: float = Field(0.6, ge=0, le=1)
+    threshold: float = Field(default=0.6, ge=0, le=1)
     """The weighted mean of the criteria, from 0 to 1, fails below this."""
     scale: Scale = SCALE
     """The lowest and highest score of a criterion. Ready rubrics need the default."""
@@ -140,12 +140,13 @@ class RubricSettings(RubricChoice, JudgedSettings):
     """What the judge sees. By default, what the ready rubrics need, or all for your criteria."""
     slices: list[SliceRubric] = []
     """Other rubrics for some slices. The first that matches is used."""
-    idle_seconds: float = Field(900, gt=0)
+    idle_seconds: float = Field(default=900, gt=0)
     """With the `conversation` rubric, a session is judged once it has been idle this long."""
 
     @model_validator(mode="after")
     def _on_the_scale(self) -> Self:
-        for choice in (self, *self.slices):
+        choices: list[RubricChoice] = [self, *self.slices]
+        for choice in choices:
             if choice.rubric and self.scale != SCALE:
                 raise ValueError("cannot change the scale of a ready rubric")
             for name, each in choice.criteria.items():
@@ -165,7 +166,7 @@ class RubricSettings(RubricChoice, JudgedSettings):
 class ReferenceSettings(JudgedSettings):
     kind: Literal["reference"] = "reference"
     """The kind of scorer."""
-    threshold: float = Field(0.6, ge=0, le=1)
+    threshold: float = Field(default=0.6, ge=0, le=1)
     """Less agreement with the reference answer, from 0 to 1, fails."""
 
     def build(self, name: str) -> Rubric:

@@ -22,19 +22,19 @@ class JudgeSettings(Settings):
     """`auto` is `anthropic` for Anthropic's host or a URL that ends in /messages."""
     api_key_env: str | None = None
     """The name of the environment variable that holds the API key."""
-    max_calls_per_day: int = Field(1000, ge=0)
+    max_calls_per_day: int = Field(default=1000, ge=0)
     """The hard limit on requests in a UTC day, retries included."""
-    max_dollars_per_day: float = Field(5, ge=0)
+    max_dollars_per_day: float = Field(default=5, ge=0)
     """The hard limit on US dollars in a UTC day. A model with no price has only that on calls."""
     price: Price | None = None
     """US dollars per million tokens, in place of the list price."""
-    concurrency: int = Field(4, ge=1, le=64)
+    concurrency: int = Field(default=4, ge=1, le=64)
     """Requests at a time."""
-    timeout_seconds: float = Field(60, gt=0)
+    timeout_seconds: float = Field(default=60, gt=0)
     """For one request, from start to end."""
-    retries: int = Field(2, ge=0, le=10)
+    retries: int = Field(default=2, ge=0, le=10)
     """More tries after a timeout, a lost connection, or status 408, 409, 429 or 5xx."""
-    max_tokens: int = Field(2000, ge=1)
+    max_tokens: int = Field(default=2000, ge=1)
     """The limit on a reply, reasoning included."""
     max_tokens_field: Literal["auto", "max_tokens", "max_completion_tokens"] = "auto"
     """What the server calls that limit. `auto` is the latter for OpenAI, or where asked for."""
@@ -44,7 +44,7 @@ class JudgeSettings(Settings):
     """How JSON is asked for. A server that refuses one is asked in the next way."""
     logprobs: bool = True
     """Whether `geval` asks for token probabilities. It stops if the server refuses."""
-    temperature: float | None = Field(None, ge=0, le=2)
+    temperature: float | None = Field(default=None, ge=0, le=2)
     """Not sent by default, since many models refuse it."""
 
     @field_validator("url")

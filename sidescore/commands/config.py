@@ -15,13 +15,20 @@ def config() -> None:
 @click.argument("file", required=False, type=click.Path(path_type=Path))
 def check(config_file: Path | None, file: Path | None) -> None:
     """Load FILE and the SIDESCORE_ variables as `serve` would, and say what is wrong."""
+    from contextlib import closing
+
     from sidescore.config import load_config
     from sidescore.data_folder import passing_secret
+    from sidescore.judging.wiring import open_court
     from sidescore.pipeline import Pipeline
     from sidescore.server.guard import Guard
 
     loaded = load_config(file or config_file)
     Guard(loaded.server)
-    Pipeline(loaded, passing_secret(loaded)).close()
+    with (
+        closing(Pipeline(loaded, passing_secret(loaded))) as pipeline,
+        open_court(loaded, pipeline.redactor),
+    ):
+        pass
     slices, scorers = ", ".join(loaded.slices.root), ", ".join(loaded.scorers.active())
     click.echo(f"The config is valid.\nSlices: {slices}\nScorers: {scorers}", err=True)

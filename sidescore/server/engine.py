@@ -62,6 +62,8 @@ class Engine:
                     inbox.release(receipts)
                 behind |= assembler.has_more_due
         self._hub.alerting.observe([], now)
+        if self._hub.judging:
+            self._hub.judging.round(now)
         if losses := self._losses.take():
             self._hub.count_losses(losses)
         self._hub.tidy(now)

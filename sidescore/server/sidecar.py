@@ -41,12 +41,20 @@ class Sidecar:
             closing(Pipeline(config, folder.secret(config)))
         )
         self._hub = hub = Hub(folder.store, config)
-        stack.callback(hub.store.close)
+        stack.callback(hub.close)
         stack.callback(self._save)
         if config.events:
             hub.events = stack.enter_context(closing(EvaluationEvents(config.events)))
         if config.webhook:
             stack.enter_context(closing(hub.alerting.post_to(config.webhook)))
+        versions = dict(pipeline.panel.versions)
+        if hub.books and hub.judged_scorers:
+            from sidescore.judging.live import Judging
+
+            judging = Judging(config, hub, hub.books, pipeline.redactor)
+            hub.judging = stack.enter_context(closing(judging))
+            versions |= {name: docket.version for name, docket in judging.court.dockets.items()}
+        hub.alerting.start(versions, time.time())
         self._spool = stack.enter_context(closing(Spool(folder.spool, config.assembly)))
         losses = Losses()
         self._kafka = config.kafka and KafkaInbox(
@@ -92,7 +100,7 @@ class Sidecar:
         with hub.lock:
             hub.metrics.health = Health(
                 counts=hub.counts,
-                alerts=hub.alerting.watch.open_alerts(),
+                alerts=hub.alerting.open_alerts(),
                 scorers=self._scorer_kinds,
                 pending=sum(len(inbox.assembler) for inbox in self._inboxes),
                 sampling_ceiling=self._pipeline.sampler.ceiling,
@@ -103,6 +111,8 @@ class Sidecar:
                 kafka_failing=bool(kafka and kafka.problem),
                 webhook=hub.alerting.webhook,
                 events=hub.events,
+                judging=hub.judging.report() if hub.judging else None,
+                calibrations=dict(hub.alerting.calibrations),
                 last_round=0.0 if self.engine.problem else time.time(),
             )
 
@@ -116,5 +126,6 @@ class Sidecar:
         problems = [
             f"{name}: {part.problem}" for name, part in parts.items() if part and part.problem
         ]
+        problems += self._hub.judging.problems() if self._hub.judging else []
         kafka = self._kafka.status() if self._kafka else None
         return Live(*self.addresses, self._pipeline.sampler.ceiling, problems, kafka)

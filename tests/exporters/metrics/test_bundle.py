@@ -12,6 +12,7 @@ import pytest
 import yaml
 
 from exporters.drift.alert import Kind
+from exporters.judging.report import JudgingReport
 from exporters.metrics.metrics import Health, Metrics
 
 ROOT = Path(__file__).parents[3]
@@ -26,6 +27,7 @@ def exported():
     metrics = Metrics()
     sender = SimpleNamespace(undelivered=list, dropped=0, sent=0)
     metrics.health = Health(scorers={"cost": "cost"}, kafka_lag=0, webhook=sender, events=sender)
+    metrics.health.judging = JudgingReport()
     return set(re.findall(r"^# TYPE (\w+)", metrics.render("")[0].decode(), re.MULTILINE))
 
 
