@@ -23,7 +23,10 @@ class Rewrite:
             old_start, old_end, new = self.edits[first - 1]
             past = start - self._new_starts[first - 1] - len(new)
             start = old_start if past < 0 else old_end + past
-        if last := bisect_left(self._new_starts, end):
+        last = bisect_left(self._new_starts, end)
+        while self._new_starts[last : last + 1] == [end] and not self.edits[last][2]:
+            last += 1  # What was deleted at the end, such as an accent, goes with the range.
+        if last:
             _, old_end, new = self.edits[last - 1]
             end = old_end + max(0, end - self._new_starts[last - 1] - len(new))
         return start, end

@@ -9,6 +9,7 @@ PII = {
         "hi im «priya» and my husband «tomas» «lindqvist» needs help",
         "Dear Mrs. «Adeyemi», «Siobhán» «McAllister» will phone you.",
         "The form was signed by «Ruth» «R». «Montez» on Friday.",
+        "My name is «Rene\u0301» «Dupre\u0301».",
         "Guten Tag, hier ist «Jürgen» «Weißmüller».",
         "Здравствуйте, меня зовут «Иван» «Петров».",
         "我叫«王小明»，请联系«李娜»女士。",
