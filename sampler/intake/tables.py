@@ -53,7 +53,7 @@ def _within_limit(record: AnyStr, path: Path) -> AnyStr:
 
 def _lines(file: IO[str], path: Path) -> Iterator[str]:
     while line := file.readline(MAX_RECORD_BYTES + 1):
-        yield _within_limit(line, path)
+        yield line if len(line) <= MAX_RECORD_BYTES else _within_limit(line, path)
 
 
 @lru_cache(maxsize=4096)
@@ -114,11 +114,12 @@ def _read_csv(path: Path, required: Collection[str]) -> Iterator[tuple[int, Row]
         width = len(names)
         try:
             for cells in reader:
-                if not "".join(cells).strip():
-                    continue
-                if len(cells) < width or "".join(cells[width:]).strip():
-                    raise csv.Error(f"{len(cells)} cells under {width} column names")
-                yield start + reader.line_num, dict(zip(names, cells, strict=False))
+                if len(cells) != width or not cells[0].strip():
+                    if not "".join(cells).strip():
+                        continue
+                    if len(cells) < width or "".join(cells[width:]).strip():
+                        raise csv.Error(f"{len(cells)} cells under {width} column names")
+                yield start + reader.line_num, dict(zip(names, cells))  # noqa: B905 - it is slower
         except csv.Error as error:
             raise UserError(f"{path}, line {start + reader.line_num}: {error}") from None
 
