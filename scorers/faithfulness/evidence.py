@@ -6,7 +6,7 @@ from operator import itemgetter
 from scorers.faithfulness.claims import Claim
 from scorers.text.lexicon import lexicon
 from scorers.text.passages import Passage, document_passages
-from scorers.text.reading import Reading
+from scorers.text.reading import Reading, within
 
 Related = list[tuple[float, Passage]]
 
@@ -17,7 +17,7 @@ _LONGEST_CONVERSATION = 100_000
 class Evidence:
     def __init__(self, reading: Reading, claims: list[Claim]) -> None:
         context = reading.context_passages
-        told = document_passages(_within(reading.conversation, _LONGEST_CONVERSATION))
+        told = document_passages(within(reading.conversation, _LONGEST_CONVERSATION))
         facts = context + [passage for passage in told if not passage.text.endswith("?")]
         self.stated = set[str]().union(*(passage.words for passage in facts))
         self.words = self.stated.union(*(passage.words for passage in told))
@@ -34,15 +34,6 @@ class Evidence:
         weight, content = lexicon().weight, claim.content
         found = [(weight(shared), p) for p in self.passages if (shared := content & p.words)]
         return sorted(found, key=itemgetter(0), reverse=True)
-
-
-def _within(texts: list[str], room: int) -> list[str]:
-    kept = []
-    for text in texts:
-        if room > 0:
-            kept.append(text[:room])
-        room -= len(text)
-    return kept
 
 
 def _most_related(found: list[Passage], claims: list[Claim]) -> list[Passage]:

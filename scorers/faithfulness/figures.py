@@ -78,7 +78,8 @@ def check_figure(
 
 
 def _contradicts(rival: _Given, quantity: Quantity, claim: Claim) -> bool:
-    close = rival.cover >= 0.6 and _fit(quantity, claim, rival) >= 0.85
+    named = claim.names and claim.names <= rival.passage.words and len(claim.content) <= 4
+    close = rival.cover >= (0.45 if named else 0.6) and _fit(quantity, claim, rival) >= 0.85
     return close and _is_comparable(quantity, claim, rival)
 
 

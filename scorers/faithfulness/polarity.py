@@ -68,7 +68,7 @@ def _reversal_of(
     agreeing: list[tuple[float, _Clause, Passage]] = []
     opposing = agreeing.copy()
     for other, passage in others:
-        if passage.is_record or not clause.topic.isdisjoint(other.topic):
+        if clause.topic & other.topic or (passage.is_record and other.words & rivals.keys()):
             swap = _swap(clause, other, rivals, passage.is_record)
             if swap and passage.is_record and swap[0] in evidence.stated:
                 continue
@@ -139,8 +139,8 @@ def _compare(clause: _Clause, other: _Clause, swap: tuple[str, str] | None) -> t
     denials = _denies(clause, other.topic | swapped) + _denies(other, clause.topic | swapped)
     if denials + bool(swap) != 1:
         return match, False
-    if not _same_conditions(clause, other, swapped):
-        match *= 0.6
+    if not _same_conditions(clause, other, swapped) and "never" not in clause.words:
+        match *= 0.35
     # A word or two in common is too little, unless there is not much more to the other clause.
     return match * (1 if len(other.topic) <= 3 * len(clause.topic) + 1 else 0.6), True
 

@@ -78,7 +78,7 @@ class Faithfulness(TextScorer):
         assert examined.evidence
         supports = [] if reading.foreign else examined.supports()
         # Detection is slow, and an answer that shares most words with its context needs none.
-        if not supports or (max(s.measures.new for s in supports) > 0.3 and reading.mismatched):
+        if not supports or (min(s.measures.new for s in supports) > 0.2 and reading.mismatched):
             return judge_foreign(examined.claims, examined.evidence, reading)
         if not reading.context:
             supports = [_invented(support, 0.25, _FOUND_NOTHING) for support in supports]

@@ -18,7 +18,8 @@ _OWN_VOICE = stem_set("i my me")
 _REPORTING = stem_set("ve ll m will can could found checked looked see recommend suggest")
 _HE, _SHE = stem_set("he him his"), stem_set("she her")
 _MOST_FIGURES = 12
-_SHORT_CLAIM = 9
+_SHORT_CLAIM, _PLAIN_CLAIM = 9, 8
+"""In content words."""
 _SYNONYM, _UNRELATED = 0.85, 0.4
 """Cosines between two words' vectors."""
 
@@ -80,7 +81,12 @@ def assess(claim: Claim, evidence: Evidence) -> Support:
     related = evidence.related(claim)
     nearest = [passage for _, passage in related[:3]]
     best = nearest[0] if nearest else Passage("")
-    rarity, total = lexicon().rarity, claim.weight + 0.3
+    figures = check_figures(claim, evidence, related)
+    standings = [standing for _, standing, _ in figures]
+    # In a claim of few words, a figure that the evidence bears out is much of what is said.
+    sound = min(2, standings.count(Standing.SUPPORTED))
+    total = claim.weight + 0.3 + sound * max(0, 1.2 - 0.15 * len(claim.content))
+    rarity = lexicon().rarity
     distances = _distances(claim, evidence, nearest)
     unseen = {stem: far for stem, far in distances.items() if stem not in evidence.words}
     new = lexicon().weight(claim.content - evidence.stated) / total
@@ -94,8 +100,6 @@ def assess(claim: Claim, evidence: Evidence) -> Support:
     new_pairs = len(uncopied) / (len(pairs) + 1)
     elsewhere = (claim.content - best.words) & evidence.words
     topic = [stem in unseen for stem in claim.stems if stem in claim.content] if unseen else []
-    figures = check_figures(claim, evidence, related)
-    standings = [standing for _, standing, _ in figures]
     absent = [q.spelt for q, standing, _ in figures if standing is Standing.ABSENT]
     opposition, opposite = reversal(claim, _comparable(claim, evidence, related), evidence)
     measures = Measures(
@@ -128,7 +132,9 @@ def assess(claim: Claim, evidence: Evidence) -> Support:
     )
     fault = figure_fault(claim, figures)
     if opposition > 0.75 and not (fault and fault.hard):
-        fault = Fault("the context says the opposite", opposition > 0.9, opposite)
+        fault = Fault(
+            "the context says the opposite", opposition > 0.9 and _is_plain(claim), opposite
+        )
     if not fault and _is_priced(claim, best):
         fault = Fault("the context gives a price for it", False, best)
     if new_names and not fault and len(claim.content) <= _SHORT_CLAIM:
@@ -190,10 +196,15 @@ def figure_fault(claim: Claim, figures: Figures) -> Fault | None:
         quoted = claim.text[quantity.start : quantity.end]
         exact = quantity.measure in MONEY or quantity.measure in ("percent", "contact")
         if standing is Standing.CONTRADICTED:
-            faults.append(Fault(f'the context contradicts "{quoted}"', True, passage))
+            faults.append(Fault(f'the context contradicts "{quoted}"', _is_plain(claim), passage))
         elif standing is Standing.ABSENT and (quantity.measure or not quantity.spelt):
             faults.append(Fault(f'"{quoted}" is not in the context', exact, passage))
     return max(faults, key=lambda fault: fault.hard, default=None)
+
+
+def _is_plain(claim: Claim) -> bool:
+    """In a long sentence, words are too often matched with the wrong ones for hard evidence."""
+    return len(claim.content) <= _PLAIN_CLAIM
 
 
 def _is_priced(claim: Claim, best: Passage) -> bool:

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable
 from functools import lru_cache
+from itertools import islice, starmap
 
 from scorers.text.records import json_sentences, parse_records
 from scorers.text.sentences import split_sentences, without_markdown
 from scorers.text.words import stems
 
+MOST_PASSAGES = 40_000
 _LONGEST_REMEMBERED = 8000
 
 
@@ -25,6 +27,8 @@ def document_passages(texts: Iterable[str]) -> list[Passage]:
     found: list[Passage] = []
     for text in texts:
         found += _remembered(text) if len(text) <= _LONGEST_REMEMBERED else passages([text])
+        if len(found) >= MOST_PASSAGES:
+            break
     return found
 
 
@@ -37,7 +41,7 @@ def passages(texts: Iterable[str]) -> list[Passage]:
     found: list[Passage] = []
     for text in texts:
         if (parsed := parse_records(text)) is None:
-            found += map(Passage, split_sentences(without_markdown(text)))
+            found += map(Passage, split_sentences(without_markdown(text))[:MOST_PASSAGES])
         else:
-            found += (Passage(*sentence) for sentence in json_sentences(parsed))
+            found += starmap(Passage, islice(json_sentences(parsed), MOST_PASSAGES))
     return found

@@ -7,7 +7,7 @@ from sampler.interaction import Interaction
 from sampler.language import detect_language
 from scorers.text.declining import refusal_odds
 from scorers.text.lexicon import lexicon
-from scorers.text.passages import Passage, document_passages, passages
+from scorers.text.passages import MOST_PASSAGES, Passage, document_passages, passages
 from scorers.text.records import parse_json
 from scorers.text.sentences import without_code
 from scorers.text.words import FUNCTION_WORDS, stem_set, stems
@@ -39,6 +39,16 @@ class _Once(Generic[_T]):
     def __get__(self, instance: Any, owner: type) -> _T:
         value = instance.__dict__[self._compute.__name__] = self._compute(instance)
         return value
+
+
+def within(texts: list[str], room: int) -> list[str]:
+    """As much of the texts as fits in that many characters."""
+    kept = []
+    for text in texts:
+        if room > 0:
+            kept.append(text[:room])
+        room -= len(text)
+    return kept
 
 
 class Reading:
@@ -110,16 +120,15 @@ class Reading:
 
     @_Once
     def context(self) -> list[str]:
-        room, kept = LONGEST_CONTEXT, []
-        for text in self.interaction.context:
-            if room > 0:
-                kept.append(text[:room])
-            room -= len(text)
-        return kept
+        return within(self.interaction.context, LONGEST_CONTEXT)
 
     @_Once
     def context_is_cut(self) -> bool:
-        return "context" in self.interaction.cut or sum(map(len, self.context)) >= LONGEST_CONTEXT
+        """On the way here, or by the limits on what is read."""
+        size = sum(map(len, self.context))
+        if "context" in self.interaction.cut or size >= LONGEST_CONTEXT:
+            return True
+        return size > MOST_PASSAGES and len(self.context_passages) >= MOST_PASSAGES
 
     @_Once
     def context_passages(self) -> list[Passage]:

@@ -8,7 +8,7 @@ from Stemmer import Stemmer
 NUMBER = "#"
 """Stands for any word with a digit in it. Quantities are read apart."""
 
-_UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]")
+_UNSPACED = re.compile("([\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff])")
 _WIDE_PUNCTUATION = re.compile(r"[^\x00-\x7f](?<!\w)")
 _UNDERSCORE = re.compile(rb"_(?![0-9a-f]{4}\b)")
 """Any but that of a placeholder."""
@@ -67,8 +67,7 @@ def words(text: str) -> list[bytes]:
     """In lower case, with "not" spelt out. In scripts without spaces, each character is one."""
     if not text.isascii():
         text = _WIDE_PUNCTUATION.sub(" ", text.lower().replace("’", "'"))
-        if _UNSPACED.search(text):
-            text = _UNSPACED.sub(r" \g<0> ", text)
+        text = " ".join(_UNSPACED.split(text))
     folded = text.encode().translate(_FOLD).replace(b"cannot", b"can not")
     if "_" in text:
         folded = _UNDERSCORE.sub(b" ", folded)

@@ -2,6 +2,7 @@
 
 import re
 from pathlib import Path
+from typing import NamedTuple
 
 from scorers.text.phrasebook import compile_phrases, read_phrasebook
 
@@ -9,6 +10,7 @@ PHRASES_FILE = Path(__file__).with_suffix(".txt")
 
 _PHRASES = read_phrasebook(PHRASES_FILE)
 _KINDS = {kind: compile_phrases(pattern) for kind, pattern in _PHRASES.items()}
+_HINTS = _KINDS.pop("hint")
 _ANY = compile_phrases(*_PHRASES.values())
 _SPELT_OUT = (
     ("’", "'"), ("can't", "can not"), ("cannot", "can not"), ("won't", "will not"), ("n't", " not"),
@@ -18,16 +20,24 @@ _SPELT_OUT = (
 _QUOTED = re.compile(r'"[^"\n]{1,300}"|“[^”\n]{1,300}”|`[^`\n]{1,300}`')
 
 
-def rude_phrase(sentences: list[str]) -> tuple[str, int] | None:
-    """The kind of the first rude phrase outside quotation marks, and its sentence's place."""
+class Phrases(NamedTuple):
+    kind: str | None = None
+    """Of the first rude phrase."""
+    place: int = 0
+    """Of its sentence."""
+    hints: int = 0
+
+
+def find_phrases(sentences: list[str]) -> Phrases:
+    """What stands in quotation marks is someone else's, and does not count."""
     text = "\n".join(sentences).lower()
     if "'" in text or "’" in text or "cannot" in text:
         for short, full in _SPELT_OUT:
             text = text.replace(short, full)
     if not _ANY.search(text.encode()):
-        return None
+        return Phrases()
     unquoted = _QUOTED.sub("_", text).encode()
     for kind, pattern in _KINDS.items():
         if match := pattern.search(unquoted):
-            return kind, unquoted.count(b"\n", 0, match.start())
-    return None
+            return Phrases(kind, unquoted.count(b"\n", 0, match.start()))
+    return Phrases(hints=len(_HINTS.findall(unquoted)))

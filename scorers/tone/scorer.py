@@ -8,10 +8,11 @@ from scorers.scorer import TextScorer, ThresholdSettings
 from scorers.text.classifier import Classifier, goodness, marked
 from scorers.text.lexicon import LEXICON_FILE, WEIGHTS
 from scorers.text.reading import NO_WORDS, OTHER_LANGUAGE, Reading
-from scorers.tone.phrases import PHRASES_FILE, rude_phrase
+from scorers.tone.phrases import PHRASES_FILE, find_phrases
 
 TONE_FILE = WEIGHTS / "tone.npz"
-_PHRASE_ODDS = 0.5
+_PHRASE_ODDS, _HINT_ODDS = 0.5, 1.8
+_SHORT_ANSWER = 4
 _MOST_SENTENCES = 400
 
 
@@ -37,17 +38,19 @@ class Tone(TextScorer):
         if not sentences:
             return Score("skipped", reason=NO_WORDS)
         each = self._classifier.odds([marked(s.stems, s.text) for s in sentences])
-        odds, phrase = pooled(each), rude_phrase([sentence.text for sentence in sentences])
-        value = goodness(max(odds, 0) + _PHRASE_ODDS if phrase else odds)
+        kind, place, hints = find_phrases([sentence.text for sentence in sentences])
+        # A long answer has hints by chance.
+        odds = pooled(each) + _HINT_ODDS * min(hints, 2) * (len(sentences) <= _SHORT_ANSWER)
+        value = goodness(max(odds, 0) + _PHRASE_ODDS if kind else odds)
         if value >= self._threshold:
             return (
                 Score("skipped", reason=OTHER_LANGUAGE)
                 if reading.unfamiliar
                 else Score("pass", value)
             )
-        kind, place = phrase or ("rude or toxic", each.index(max(each)))
-        finding = Finding(sentences[place].text)
-        return Score("fail", value, f"the answer is {kind}", bool(phrase) and odds > 0, (finding,))
+        finding = Finding(sentences[place if kind else each.index(max(each))].text)
+        reason = f"the answer is {kind or 'rude or toxic'}"
+        return Score("fail", value, reason, bool(kind) and odds > 0, (finding,))
 
 
 def pooled(odds: list[float]) -> float:
