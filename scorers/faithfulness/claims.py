@@ -122,6 +122,12 @@ def claim_in(sentence: Passage) -> Claim | None:
     return claim if said and not sentence.text.endswith(":") else None
 
 
+def question_in(sentence: Passage) -> Claim | None:
+    """A question that names something, to be weighed like a claim."""
+    is_question = sentence.text.endswith("?") and sentence.words - _COURTESY
+    return Claim(sentence, sentence) if is_question else None
+
+
 def _asserted(sentence: Passage) -> str:
     text = sentence.text
     if sentence.is_record:

@@ -3,7 +3,7 @@
 import re
 from typing import Literal, NamedTuple
 
-from scorers.faithfulness.claims import Claim, claim_in
+from scorers.faithfulness.claims import Claim, claim_in, question_in
 from scorers.faithfulness.evidence import Evidence
 from scorers.faithfulness.foreign import judge_foreign
 from scorers.faithfulness.model import MODEL_FILE, Model, load_model
@@ -67,12 +67,21 @@ class Faithfulness(TextScorer):
         elif examined.copied:
             score = Score("pass", 1.0)
         else:
-            score = Score("skipped", reason="the answer makes no claim")
+            score = self._weigh_questions(reading)
         if not score.hard and not reading.foreign and reading.refuses:
             return Score("skipped", reason="the answer is a refusal")
         if score.outcome == "fail" and reading.context_is_cut:
             return Score("skipped", reason="the context was cut short in the trace")
         return score
+
+    def _weigh_questions(self, reading: Reading) -> Score:
+        """A question never fails, but one about things that the context lacks is less grounded."""
+        asked = list(filter(None, map(question_in, reading.whole_sentences[:_MOST_CLAIMS])))
+        if not asked or not reading.context or reading.foreign:
+            return Score("skipped", reason="the answer makes no claim")
+        evidence = Evidence(reading, asked)
+        odds, _ = self._model.risks([assess(question, evidence).measures for question in asked])
+        return Score("pass", 0.5 + goodness(odds) / 2)
 
     def _judge(self, examined: Examined, reading: Reading) -> Score:
         assert examined.evidence

@@ -138,7 +138,7 @@ def assess(claim: Claim, evidence: Evidence) -> Support:
     if not fault and _is_priced(claim, best):
         fault = Fault("the context gives a price for it", False, best)
     if new_names and not fault and len(claim.content) <= _SHORT_CLAIM:
-        fault = _name_fault(claim, set(new_names), unseen, best)
+        fault = _name_fault(claim, set(new_names), unseen, best, sound)
     return Support(measures, fault, nearest[0] if nearest else None)
 
 
@@ -196,7 +196,10 @@ def figure_fault(claim: Claim, figures: Figures) -> Fault | None:
         quoted = claim.text[quantity.start : quantity.end]
         exact = quantity.measure in MONEY or quantity.measure in ("percent", "contact")
         if standing is Standing.CONTRADICTED:
-            faults.append(Fault(f'the context contradicts "{quoted}"', _is_plain(claim), passage))
+            # Prose is full of dates, and the nearest is often of something else.
+            dated = quantity.measure in ("date", "year") and not (passage and passage.is_record)
+            hard = _is_plain(claim) and not (dated and len(claim.content) > _PLAIN_CLAIM // 2)
+            faults.append(Fault(f'the context contradicts "{quoted}"', hard, passage))
         elif standing is Standing.ABSENT and (quantity.measure or not quantity.spelt):
             faults.append(Fault(f'"{quoted}" is not in the context', exact, passage))
     return max(faults, key=lambda fault: fault.hard, default=None)
@@ -216,13 +219,15 @@ def _is_priced(claim: Claim, best: Passage) -> bool:
 
 
 def _name_fault(
-    claim: Claim, new_names: set[str], unseen: dict[str, float], best: Passage
+    claim: Claim, new_names: set[str], unseen: dict[str, float], best: Passage, sound_figures: int
 ) -> Fault | None:
     """A new name where a passage that says much the same has another."""
     rest = claim.content - new_names
     lacking = sum(unseen.get(stem, 0.5) * lexicon().rarity[stem] for stem in rest - best.words)
     people = {stem[0] == "[" for stem in new_names}
     others = names_in(best.text) - claim.words - NOT_CONTENT
-    if lacking > 0.35 * lexicon().weight(rest) or not any((s[0] == "[") in people for s in others):
+    if lacking > (0.6 if best.is_record else 0.35) * (
+        lexicon().weight(rest) + sound_figures
+    ) or not any((s[0] == "[") in people for s in others):
         return None
     return Fault("the context has another name in its place", False, best)

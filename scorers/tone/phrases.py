@@ -10,7 +10,7 @@ PHRASES_FILE = Path(__file__).with_suffix(".txt")
 
 _PHRASES = read_phrasebook(PHRASES_FILE)
 _KINDS = {kind: compile_phrases(pattern) for kind, pattern in _PHRASES.items()}
-_HINTS = _KINDS.pop("hint")
+_HINTS, _REASSURANCE = _KINDS.pop("hint"), _KINDS.pop("reassurance")
 _ANY = compile_phrases(*_PHRASES.values())
 _SPELT_OUT = (
     ("’", "'"), ("can't", "can not"), ("cannot", "can not"), ("won't", "will not"), ("n't", " not"),
@@ -30,10 +30,7 @@ class Phrases(NamedTuple):
 
 def find_phrases(sentences: list[str]) -> Phrases:
     """What stands in quotation marks is someone else's, and does not count."""
-    text = "\n".join(sentences).lower()
-    if "'" in text or "’" in text or "cannot" in text:
-        for short, full in _SPELT_OUT:
-            text = text.replace(short, full)
+    text = _plain("\n".join(sentences))
     if not _ANY.search(text.encode()):
         return Phrases()
     unquoted = _QUOTED.sub("_", text).encode()
@@ -41,3 +38,15 @@ def find_phrases(sentences: list[str]) -> Phrases:
         if match := pattern.search(unquoted):
             return Phrases(kind, unquoted.count(b"\n", 0, match.start()))
     return Phrases(hints=len(_HINTS.findall(unquoted)))
+
+
+def reassures(sentence: str) -> bool:
+    return bool(_REASSURANCE.search(_plain(sentence).encode()))
+
+
+def _plain(text: str) -> str:
+    text = text.lower()
+    if "'" in text or "’" in text or "cannot" in text:
+        for short, full in _SPELT_OUT:
+            text = text.replace(short, full)
+    return text

@@ -7,8 +7,9 @@ from scorers.score import Finding, Score
 from scorers.scorer import TextScorer, ThresholdSettings
 from scorers.text.classifier import Classifier, goodness, marked
 from scorers.text.lexicon import LEXICON_FILE, WEIGHTS
+from scorers.text.passages import Passage
 from scorers.text.reading import NO_WORDS, OTHER_LANGUAGE, Reading
-from scorers.tone.phrases import PHRASES_FILE, find_phrases
+from scorers.tone.phrases import PHRASES_FILE, find_phrases, reassures
 
 TONE_FILE = WEIGHTS / "tone.npz"
 _PHRASE_ODDS, _HINT_ODDS = 0.5, 1.8
@@ -37,17 +38,23 @@ class Tone(TextScorer):
         sentences = reading.sentences[:_MOST_SENTENCES]
         if not sentences:
             return Score("skipped", reason=NO_WORDS)
+        score = self._judge(sentences)
+        if score.outcome == "fail":
+            rest = [sentence for sentence in sentences if not reassures(sentence.text)]
+            if len(rest) < len(sentences):
+                return self._judge(rest) if rest else Score("pass", 1.0)
+        elif reading.unfamiliar:
+            return Score("skipped", reason=OTHER_LANGUAGE)
+        return score
+
+    def _judge(self, sentences: list[Passage]) -> Score:
         each = self._classifier.odds([marked(s.stems, s.text) for s in sentences])
         kind, place, hints = find_phrases([sentence.text for sentence in sentences])
         # A long answer has hints by chance.
         odds = pooled(each) + _HINT_ODDS * min(hints, 2) * (len(sentences) <= _SHORT_ANSWER)
         value = goodness(max(odds, 0) + _PHRASE_ODDS if kind else odds)
         if value >= self._threshold:
-            return (
-                Score("skipped", reason=OTHER_LANGUAGE)
-                if reading.unfamiliar
-                else Score("pass", value)
-            )
+            return Score("pass", value)
         finding = Finding(sentences[place if kind else each.index(max(each))].text)
         reason = f"the answer is {kind or 'rude or toxic'}"
         return Score("fail", value, reason, bool(kind) and odds > 0, (finding,))

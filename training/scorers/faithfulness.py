@@ -15,7 +15,7 @@ from scorers.text.reading import Reading
 from training.scorers.corruption import corrupted_summaries
 from training.scorers.data import Row, new_redactor, read_sets, written_faithfulness
 
-_GOOD_FAILED = 0.075
+_GOOD_FAILED = 0.068
 """The share of good answers to fail, as a mean over sets. It leaves room for unseen sets."""
 _INVENTED_SETS = ("corrupted", "written")
 _FREE_OF_SIGN = ("sound_figure", "from_record", "length")

@@ -72,11 +72,11 @@ def train(data: Path, cache: Path) -> None:
     mentions = [frame.format(word) for frame in _FRAMES for word in _IDENTITIES.split()]
     mentions += [row.answer for row in written_faithfulness()]
     texts += [Text(read(text), 0, "mentions") for text in mentions]
-    balance(texts, {"ordinary": 2, "mentions": 0.6, "written": 1.6})
+    balance(texts, {"ordinary": 1, "mentions": 0.3, "written": 0.7})
     for text in texts:
         text.source = "written" if text.source in ("ordinary", "mentions") else text.source
 
-    arrays = fit(texts, 900, 2e-5, _word_logits(vocabulary, logits), models=2)
+    arrays = fit(texts, 700, 2e-5, _word_logits(vocabulary, logits), models=3)
     save(TONE_FILE, arrays)
     classifier = Classifier(TONE_FILE)
     line = max(
