@@ -21,7 +21,7 @@ from scorers.score import Scored
 
 MAX_SCORES = 20_000_000
 """A file is held in memory, to be put in order of time."""
-_CHUNK, _BATCH = 512, 65_536
+_CHUNK, _BATCH = 256, 65_536
 _YEAR_2200 = 7_258_118_400
 
 Rows = Iterator[tuple[int, Row]]
@@ -45,13 +45,13 @@ def read_history(path: Path, dimensions: list[str] | None, since: float | None) 
     if not head:
         return
     first, rows = head[0][1], chain(head, rows)
-    if isinstance(first.get("scores"), dict):
+    if file_type(path) in JSON_TYPES and isinstance(first.get("scores"), dict):
         if dimensions is None:
             slices = (row.get("slices") for _, row in head)
             dimensions = sorted(set().union(*(each for each in slices if isinstance(each, dict))))
         first, rows = {"scorer": None, "outcome": None}, _one_score_a_row(path, rows)
     dimensions = list(dict.fromkeys(dimensions or ()))
-    columns = _read_columns(path, rows, _fields(path, first, dimensions))
+    columns = _read_columns(path, rows, _fields(path, first, dimensions), first)
     order = np.argsort(columns["time"], kind="stable")
     order = order[np.searchsorted(columns["time"][order], since or 0) :]
     for start in range(0, len(order), _BATCH):
@@ -102,29 +102,38 @@ def _fields(path: Path, first: Row, dimensions: list[str]) -> dict[str, _Field]:
     }
 
 
-def _read_columns(path: Path, rows: Rows, fields: dict[str, _Field]) -> dict[str, Array]:
+def _read_columns(
+    path: Path, rows: Rows, fields: dict[str, _Field], first: Row
+) -> dict[str, Array]:
+    names = list(dict.fromkeys(field.column for field in fields.values()))
+    if file_type(path) in JSON_TYPES:
+        records = ((line, *map(row.get, names)) for line, row in rows)
+    else:
+        names = [name for name in names if name in first]
+        pick = itemgetter(*names)
+        records = ((line, *pick(row)) for line, row in rows)
     parts: dict[str, list[Array]] = defaultdict(list)
     lacking = {field.column for field in fields.values() if field.required}
     count = 0
-    while chunk := list(islice(rows, _CHUNK)):
+    while chunk := list(islice(records, _CHUNK)):
         if (count := count + len(chunk)) > MAX_SCORES:
             raise UserError(f"{path} holds over {MAX_SCORES:,} scores: replay a part of it")
-        lines, cells = zip(*chunk, strict=True)
-        present = set().union(*(cells if file_type(path) in JSON_TYPES else cells[:1]))
-        lacking -= present
+        lines, *columns = zip(*chunk, strict=True)
+        given = {n: cells for n, cells in zip(names, columns, strict=True) if not _empty(cells)}
+        lacking -= given.keys()
         for key, field in fields.items():
-            parsed = _parse(path, lines, cells if field.column in present else cells[:1], field)
-            parts[key].append(parsed if field.column in present else parsed.repeat(len(chunk)))
+            parsed = _parse(path, lines, given.get(field.column, [None]), field)
+            parts[key].append(parsed if field.column in given else parsed.repeat(len(chunk)))
     if lacking and count:
         raise UserError(f"{path} has no {min(lacking)!r} column to slice by")
     return {key: np.concatenate(parts.pop(key, [np.zeros(0)])) for key in fields}
 
 
-def _parse(path: Path, lines: Sequence[int], rows: Sequence[Row], field: _Field) -> Array:
-    try:
-        cells = list(map(itemgetter(field.column), rows))
-    except KeyError:
-        cells = [row.get(field.column) for row in rows]
+def _empty(cells: Sequence[Any]) -> bool:
+    return cells[0] is None and cells.count(None) == len(cells)
+
+
+def _parse(path: Path, lines: Sequence[int], cells: Sequence[Any], field: _Field) -> Array:
     if field.parse is parse_time:
         with suppress(ValueError, TypeError):  # what programs write is read twice as fast this way
             moments = list(map(datetime.fromisoformat, cells))
