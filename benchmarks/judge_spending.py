@@ -56,8 +56,7 @@ def one_day(
         inside = random.random(size) < SLICE_SHARE
         failed = random.random(size) < np.where(inside, SLICE_RATE, usual)
         strata = np.where(failed, *(random.choice(pool, size) for pool in reversed(pools)))
-        chooser.arrive(strata, now)
-        odds = chooser.paced(BUDGET - calls, now)
+        odds = chooser.paced(strata, BUDGET - calls, now)
         counts = [np.bincount(each, minlength=len(STRATA)) for each in (strata, strata[inside])]
         for each, count, count_inside in zip(odds, *counts, strict=True):
             if each.probability:

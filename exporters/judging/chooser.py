@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 from msgspec import Struct, field
+from numpy.typing import NDArray
 
 from scorers.score import Score
 
@@ -27,8 +28,12 @@ _MEMORY = 0.998
 _LEAST_SHARE = 0.25
 """Of the mean probability, so that what the local scorer is blind to is still found."""
 _DEMAND_SECONDS = 6 * 3600
-_LEAST_SECONDS_LEFT = 3600
+_LEAST_SECONDS_LEFT = 1800
 """So that some budget is left for the day's last minutes."""
+_BURST_SHARE, _LEAST_BURST = 0.2, 20
+"""Less than a busy app spends in six hours, so that it gets no burst each day."""
+_LEAST_SUPPLY = 1 / 16
+"""A flood in the first minutes may be all that comes, and should still give a usable estimate."""
 _DAY = 86_400
 
 
@@ -58,27 +63,35 @@ def _zeros() -> list[float]:
 class Chooser(Struct):
     """Each list is by stratum."""
 
-    demand: list[float] = field(default_factory=_zeros)
-    """Arrivals in about the last six hours."""
-    seen: float = 0
     results: list[float] = field(default_factory=_zeros)
     skips: list[float] = field(default_factory=_zeros)
     verdicts: list[float] = field(default_factory=_zeros)
     failures: list[float] = field(default_factory=_zeros)
+    demand: list[float] = field(default_factory=_zeros)
+    """Arrivals. These, `spent` and `seconds` fade over about six hours."""
+    spent: float = 0
+    seconds: float = 0
+    seen: float | None = None
 
-    def arrive(self, strata: Sequence[int], now: float) -> None:
-        fade = math.exp(-max(now - self.seen, 0) / _DEMAND_SECONDS)
-        arrivals = np.bincount(strata, minlength=len(STRATA))
-        self.demand, self.seen = (np.array(self.demand) * fade + arrivals).tolist(), now
+    def paced(self, strata: Sequence[int], affordable: float, now: float) -> list[Odds]:
+        """The odds for a batch, if so many verdicts are to last for the rest of the day.
 
-    def paced(self, affordable: float, now: float) -> list[Odds]:
-        """Spread so many verdicts over the rest of the day. A quiet app has all of its judged."""
-        supply = affordable * _DEMAND_SECONDS / max(_DAY - now % _DAY, _LEAST_SECONDS_LEFT)
+        While little has been spent lately a batch may take more, so that a new or quiet app has
+        everything judged.
+        """
+        arrivals = self._arrive(strata, now)
         # A skip is nearly always free.
         paid = np.maximum(1 - np.array(self.skips) / (np.array(self.results) + 2), 0.1)
-        return self._odds((self.demand * paid).tolist(), max(supply, min(affordable, 1)))
+        pace = affordable / max(_DAY - now % _DAY, _LEAST_SECONDS_LEFT)
+        supply = max(pace * self.seconds, affordable * _LEAST_SUPPLY)
+        steady = self._odds((self.demand * paid).tolist(), supply)
+        credit = min(affordable, max(affordable * _BURST_SHARE, _LEAST_BURST) - self.spent)
+        odds = list(map(max, steady, self._odds((arrivals * paid).tolist(), credit)))
+        self.spent += float(np.dot(arrivals * paid, [each.probability for each in odds]))
+        return odds
 
-    def at_rate(self, rate: float) -> list[Odds]:
+    def at_rate(self, strata: Sequence[int], rate: float, now: float) -> list[Odds]:
+        self._arrive(strata, now)
         return self._odds(self.demand, rate * sum(self.demand))
 
     def learn(self, stratum: int, score: Score) -> None:
@@ -90,6 +103,14 @@ class Chooser(Struct):
         )
         for counts, happened in counted:
             counts[stratum] = counts[stratum] * _MEMORY + happened
+
+    def _arrive(self, strata: Sequence[int], now: float) -> NDArray[np.intp]:
+        fade = math.exp(-max(now - (now if self.seen is None else self.seen), 0) / _DEMAND_SECONDS)
+        arrivals = np.bincount(strata, minlength=len(STRATA))
+        self.demand = (np.array(self.demand) * fade + arrivals).tolist()
+        self.seconds = self.seconds * fade + _DEMAND_SECONDS * (1 - fade)
+        self.spent, self.seen = self.spent * fade, now
+        return arrivals
 
     def _odds(self, demand: list[float], supply: float) -> list[Odds]:
         rates = self._failure_rates()

@@ -7,6 +7,8 @@ Failures and verdicts are both estimated so, without bias, and the rate is their
 
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from exporters.drift.alert import Rate
 from exporters.judging.chooser import Odds
 from scorers.score import Score
@@ -23,7 +25,9 @@ class Sums(NamedTuple):
     forecast_failures: float = 0
     forecast_verdicts: float = 0
     forecast_variance: float = 0
+    failed: float = 0
     judged: float = 0
+    """These two are plain counts."""
 
     def plus(self, other: "Sums", times: float = 1) -> "Sums":
         return Sums._make(a + times * b for a, b in zip(self, other, strict=True))
@@ -38,9 +42,12 @@ def forecast(weight: float, odds: Odds) -> Sums:
 
 def correction(weight: float, odds: Odds, score: Score) -> Sums:
     """What it adds once it is judged."""
-    failures = odds.failure + ((score.outcome == "fail") - odds.failure) / odds.probability
+    failed = score.outcome == "fail"
+    failures = odds.failure + (failed - odds.failure) / odds.probability
     verdicts = odds.verdict + (score.judged - odds.verdict) / odds.probability
-    corrected = Sums(*_moments(weight * failures, weight * verdicts), judged=score.judged)
+    corrected = Sums(
+        *_moments(weight * failures, weight * verdicts), failed=failed, judged=score.judged
+    )
     return corrected.plus(Sums(*_moments(weight * odds.failure, weight * odds.verdict)), -1)
 
 
@@ -61,7 +68,10 @@ def estimate(sums: Sums) -> Rate | None:
     )
     if 0 < rate < 1 and seen > 0:
         events = min(events, rate * (1 - rate) * sums.verdicts**2 / seen)
-    return Rate.of(rate, events)
+    found = Rate.of(rate, events)
+    # Forecasts alone are no evidence that there is any failure, or any pass.
+    low, high = found.low if sums.failed else 0.0, found.high if sums.failed < sums.judged else 1.0
+    return replace(found, low=low, high=high)
 
 
 def _moments(failures: float, verdicts: float) -> tuple[float, float, float, float, float]:

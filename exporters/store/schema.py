@@ -50,7 +50,7 @@ MIGRATIONS = [
         hour BIGINT NOT NULL, scorer TEXT NOT NULL, version TEXT NOT NULL,
         dimension TEXT NOT NULL, value TEXT NOT NULL, failures DOUBLE, verdicts DOUBLE,
         failures_squared DOUBLE, product DOUBLE, verdicts_squared DOUBLE, forecast_failures DOUBLE,
-        forecast_verdicts DOUBLE, forecast_variance DOUBLE, judged DOUBLE);
+        forecast_verdicts DOUBLE, forecast_variance DOUBLE, failed DOUBLE, judged DOUBLE);
     """,
 ]
 

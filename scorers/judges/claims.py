@@ -24,7 +24,7 @@ from scorers.judges.replies import (
     CONFLICTING,
     UNREADABLE,
     choice,
-    verdict_in,
+    list_in,
     without_thoughts,
     words,
 )
@@ -49,7 +49,7 @@ _RESAMPLE = (
 _SCHEMA = record(claims=list_of(record(claim=TEXT, verdict=one_of("yes", "no"))))
 _VERDICTS = dict.fromkeys(("yes", "true", "supported"), 1.0)
 _VERDICTS |= dict.fromkeys(("no", "false", "unsupported", "contradicted"), 0.0)
-_MOST_CLAIMS, _MOST_FINDINGS = 300, 5
+_MOST_FINDINGS = 5
 _REFUSAL = "the answer is a refusal"
 _NO_CLAIM = "the answer makes no claim"
 
@@ -145,10 +145,8 @@ class ConsistencySettings(JudgedSettings):
 
 
 def _read_claims(reply: Reply) -> Opinion:
-    claims = verdict_in(reply, "claims")["claims"]
-    if not isinstance(claims, list) or not all(isinstance(each, dict) for each in claims):
-        raise NoVerdictError(UNREADABLE)
-    if len(claims) > _MOST_CLAIMS:  # a model that is stuck in a loop
+    claims = list_in(reply, "claims")
+    if not all(isinstance(each, dict) for each in claims):
         raise NoVerdictError(UNREADABLE)
     values = []
     for claim in claims:

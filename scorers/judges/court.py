@@ -22,6 +22,7 @@ log = logging.getLogger(__name__)
 _NO_BEARING = {"enabled", "when", "guide", "rate", "anchors", "anchor_hours", "idle_seconds"}
 """Settings that change no verdict."""
 _MAX_MODELS = 1000
+_LEARNING = 0.02
 
 
 class Docket(NamedTuple):
@@ -49,6 +50,10 @@ class Court:
         used = {name for entry in scorers.values() for name in entry.calls()}
         self.judges = {name: Judge(name, judges[name], books, redact) for name in sorted(used)}
         self.dockets = {name: _docket(name, entry, judges) for name, entry in scorers.items()}
+        self.calls: dict[str, Mapping[str, float]] = {
+            n: each.calls() for n, each in scorers.items()
+        }
+        """By scorer and judge, the questions that a verdict has lately taken."""
         self.warnings: list[str] = []
         self._models: set[str] = set()
 
@@ -70,16 +75,21 @@ class Court:
             if interaction.gap:
                 score = skipped(interaction.gap.value)
             else:
-                score = docket.method.settle(exhibit) or self._vote(docket, exhibit, occasion)
+                score = docket.method.settle(exhibit) or self._vote(name, exhibit, occasion)
         except RestingError:
             raise
         except Exception as error:  # its message could quote text
             score = Score("error", reason=f"the scorer raised {type(error).__name__}")
         return replace(score, version=docket.version)
 
-    def asker(self, judge: str, about: Interaction, run: int = 0, occasion: str = "") -> Ask:
+    def asker(
+        self, judge: str, about: Interaction, run: str = "/0", asked: Counter[str] | None = None
+    ) -> Ask:
         def ask(question: Question) -> Opinion:
-            return self.judges[question.judge or judge].ask(question, about, f"{occasion}/{run}")
+            whom = question.judge or judge
+            if asked is not None and not question.general:
+                asked[whom] += 1
+            return self.judges[whom].ask(question, about, run)
 
         return ask
 
@@ -102,13 +112,14 @@ class Court:
         for judge in self.judges.values():
             judge.close()
 
-    def _vote(self, docket: Docket, exhibit: Exhibit, occasion: str) -> Score:
+    def _vote(self, name: str, exhibit: Exhibit, occasion: str) -> Score:
         """A verdict needs more than half of all seats, and no vote is bought after it has them."""
+        docket, asked = self.dockets[name], Counter[str]()
         seats = [(j, run) for run in range(docket.settings.runs) for j in docket.settings.judge]
         votes: list[Score] = []
         resting = None
         for judge, run in seats:
-            ask = self.asker(judge, exhibit.interaction, run, occasion)
+            ask = self.asker(judge, exhibit.interaction, f"{occasion}/{run}", asked)
             try:
                 votes.append(docket.method.judge(exhibit, ask))
             except RestingError as error:
@@ -118,6 +129,9 @@ class Court:
                 votes.append(Score(error.outcome, reason=str(error)))
             agreeing = [vote for vote in votes if vote.outcome == votes[-1].outcome]
             if 2 * len(agreeing) > len(seats):
+                if votes[-1].judged:
+                    usual = self.calls[name].items()
+                    self.calls[name] = {j: n + _LEARNING * (asked[j] - n) for j, n in usual}
                 return _as_one(agreeing, len(votes))
         if resting:
             raise resting

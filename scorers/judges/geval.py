@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections import Counter
 from dataclasses import replace
 from typing import Annotated, Literal
 
@@ -21,7 +22,7 @@ from scorers.judges.question import (
     mark,
     record,
 )
-from scorers.judges.replies import UNREADABLE, number, verdict_in, words
+from scorers.judges.replies import UNREADABLE, list_in, number, verdict_in, words
 from scorers.score import Score
 
 EVERYTHING: tuple[Part, ...] = ("instructions", "history", "question", "context", "tools", "answer")
@@ -96,13 +97,16 @@ class GEvalSettings(JudgedSettings):
     show: tuple[Part, ...] = Field(default=EVERYTHING, min_length=1)
     """What the judge sees. Less is cheaper."""
 
+    def calls(self) -> Counter[str]:
+        return Counter(dict.fromkeys(self.judge, self.runs * self.samples))
+
     def build(self, name: str) -> GEval:
         return GEval(self)
 
 
 def _read_steps(reply: Reply) -> Opinion:
-    steps = verdict_in(reply, "steps")["steps"]
-    if not (isinstance(steps, list) and steps and all(isinstance(step, str) for step in steps)):
+    steps = list_in(reply, "steps")
+    if not (steps and all(isinstance(step, str) for step in steps)):
         raise NoVerdictError(UNREADABLE)
     return Opinion([], steps[:10])
 

@@ -42,7 +42,7 @@ class Method(Scorer, ABC):
         return Score(outcome, value, reason.removesuffix(": ")[:_MAX_REASON_CHARS])
 
 
-class JudgedSettings(ThresholdSettings):
+class JudgedSettings(ThresholdSettings, defer_build=True):
     """What every judged kind has."""
 
     judge: Strings = Field(min_length=1)

@@ -13,6 +13,7 @@ UNREADABLE = "the judge's reply could not be read"
 CONFLICTING = "the judge's reply holds conflicting verdicts"
 OFF_SCALE = "the judge's score is off the scale"
 
+_LONGEST_LIST = 300
 _THOUGHTS = "think|thinking|reasoning"
 _THOUGHT_ENDS = re.compile(rf"(?i)</(?:{_THOUGHTS})>")
 _THOUGHT_BEGINS = re.compile(rf"(?i)<(?:{_THOUGHTS})>")
@@ -38,6 +39,17 @@ def without_thoughts(text: str) -> str:
         return text
     text = _THOUGHT_ENDS.split(text, maxsplit=1)[-1]
     return text.strip() if _is_one_object(text) else _THOUGHT_BEGINS.split(text)[0].strip()
+
+
+def list_in(reply: Reply, key: str) -> list[Any]:
+    """The list under this key, or the whole reply if that is a list."""
+    whole = _unfenced(without_thoughts(reply.text))
+    if whole.startswith("[") and whole.endswith("]"):
+        reply = Reply(f'{{"{key}":{whole}}}')
+    found = verdict_in(reply, key)[key]
+    if not isinstance(found, list) or len(found) > _LONGEST_LIST:
+        raise NoVerdictError(UNREADABLE)
+    return found
 
 
 def number(value: object, low: float, high: float) -> float:

@@ -22,7 +22,7 @@ _LACKING = {
 }
 
 
-class RubricChoice(Settings):
+class RubricChoice(Settings, defer_build=True):
     rubric: Strings = []
     """Ready rubrics by name. The manual's page on judges lists them."""
     criteria: dict[CriterionName, Criterion] = {}

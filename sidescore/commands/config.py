@@ -17,6 +17,7 @@ def check(config_file: Path | None, file: Path | None) -> None:
     """Load FILE and the SIDESCORE_ variables as `serve` would, and say what is wrong."""
     from contextlib import closing
 
+    from sampler.errors import UserError
     from sidescore.config import load_config
     from sidescore.data_folder import passing_secret
     from sidescore.judging.wiring import open_court
@@ -25,10 +26,11 @@ def check(config_file: Path | None, file: Path | None) -> None:
 
     loaded = load_config(file or config_file)
     Guard(loaded.server)
-    with (
-        closing(Pipeline(loaded, passing_secret(loaded))) as pipeline,
-        open_court(loaded, pipeline.redactor),
-    ):
-        pass
+    with closing(Pipeline(loaded, passing_secret(loaded))) as pipeline:
+        try:
+            with open_court(loaded, pipeline.redactor):
+                pass
+        except UserError as error:  # a file is often checked where its API keys are not
+            click.echo(f"Before you serve: {error}.", err=True)
     slices, scorers = ", ".join(loaded.slices.root), ", ".join(loaded.scorers.active())
     click.echo(f"The config is valid.\nSlices: {slices}\nScorers: {scorers}", err=True)

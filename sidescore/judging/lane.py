@@ -65,13 +65,15 @@ class Lane:
             return 0
         chooser, rate = self.memory.chooser, self.docket.settings.rate
         strata = [stratum_of(self._suspicion(each.scores)) for each in batch]
-        chooser.arrive(strata, now)
+        odds = (
+            chooser.at_rate(strata, rate, now)
+            if rate
+            else chooser.paced(strata, max(affordable, 0), now)
+        )
         room: float = (_MAX_WAITING if self._keep_text or by_session else _MAX_IN_MEMORY) - waiting
-        if min(affordable, room) < 1:
+        if (room := min(room, affordable)) < 1:
             return 0
-        odds = chooser.at_rate(rate) if rate else chooser.paced(affordable, now)
         # A backlog or a burst thins out the choice, where dropping the chosen would bias it.
-        room = min(room, affordable)
         if (expected := sum(odds[stratum].probability for stratum in strata)) > room:
             odds = [each._replace(probability=each.probability * room / expected) for each in odds]
 
@@ -111,6 +113,9 @@ class Lane:
 
     def dispatch(self) -> None:
         jobs = self._store.judge_queue.first(self.name, _MAX_UNDER_WAY)
+        if len(jobs) < _MAX_UNDER_WAY:  # any other is left from a transaction that failed
+            queued = {job.trace_id for job in jobs}
+            self._texts = {id_: trace for id_, trace in self._texts.items() if id_ in queued}
         if jobs := [job for job in jobs if job.trace_id not in self.under_way]:
             stored = self._store.interactions.read([job.trace_id for job in jobs])
             for job in jobs:
@@ -121,7 +126,8 @@ class Lane:
     def open(self, trace: Interaction | None, occasion: str = "") -> Hearing:
         lack = "its text was no longer kept when its turn came"
         if trace and trace.session_id and self.docket.method.unit == "session":
-            session = self._store.interactions.of("session_id", trace.session_id)
+            read = self._store.interactions.of
+            session = read("session_id", trace.session_id) if trace.sampled else []
             trace, lack = whole_conversation(trace, session), "not all of its turns were kept"
         if trace and (trace.output is not None or trace.gap):
             return self.worker.submit(Hearing(Exhibit(trace), occasion))

@@ -16,6 +16,7 @@ from exporters.judging.tables import Job, JudgedRate, Key
 from exporters.store.interactions import Subject
 from sampler.errors import UserError
 from sampler.redaction import Redactor
+from scorers.judges.client import BUDGET_SPENT
 from scorers.judges.court import Court
 from scorers.score import Score, Scored
 from sidescore.config import Config
@@ -130,11 +131,11 @@ class Judging:
     def _affordable(self, lane: Lane) -> float:
         """Verdicts. Scorers that share a judge get equally many, less those that wait already."""
         shares = []
-        for name in lane.docket.settings.calls():
+        for name in self.court.calls[lane.name]:
             left = 0.0 if self._trouble else self._spending[name].calls_left
-            calls = {each.name: each.docket.settings.calls()[name] for each in self._lanes}
+            calls = {each.name: self.court.calls[each.name].get(name, 0) for each in self._lanes}
             left -= sum(count * self._waiting.get(scorer, 0) for scorer, count in calls.items())
-            shares.append(left / sum(calls.values()))
+            shares.append(left / max(sum(calls.values()), 0.01))
         return min(shares)
 
     def _record(self, lane: Lane, finished: list[tuple[Job, Score]], now: float) -> None:
@@ -159,7 +160,8 @@ class Judging:
         self._hub.record_verdicts(lane.name, judged, alongside, now)
         for job, score in finished:
             del lane.under_way[job.trace_id]
-            lane.memory.chooser.learn(job.stratum, score)
+            if score.reason != BUDGET_SPENT:
+                lane.memory.chooser.learn(job.stratum, score)
         self._waiting, self._rates_read = self._store.judge_queue.count(), 0
         self._hub.alerting.observe_verdicts(observed, now)
 

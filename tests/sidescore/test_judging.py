@@ -8,6 +8,7 @@ from contextlib import ExitStack
 
 import pytest
 
+from sampler.errors import UserError
 from sidescore.config import Config
 from sidescore.data_folder import DataFolder
 from sidescore.server.sidecar import Sidecar
@@ -88,6 +89,13 @@ def test_score_prints_judged_scores_in_order_within_the_budget(judge, score, tmp
     assert all("[EMAIL_" in a.data and "example.com" not in a.data for a in judge.asked)
 
 
+def test_a_missing_key_stops_scoring_but_not_a_check_of_the_file(judge, run, score):
+    config = judge.config(api_key_env="NO_SUCH_KEY")
+    assert "NO_SUCH_KEY is not set" in run("config", "check", **config).stderr
+    with pytest.raises(UserError, match="NO_SUCH_KEY is not set"):
+        score(request(rag_trace()), **config)
+
+
 def test_with_no_judge_there_is_no_thread_and_no_file(app):
     before = set(threading.enumerate())
     app.start({}).send(*traces(1))
@@ -124,6 +132,17 @@ def test_verdicts_reach_the_store_status_metrics_and_golden_cases(judge, app):
         assert line in metrics
     app.turn(700)  # the sums are merged
     assert app.start(config).turn().judging.rates == status.judging.rates
+
+
+def test_by_default_a_judge_promotes_what_is_no_case_yet(judge, app):
+    judge.answer = claims("no")
+    ids = app.start(judge.config()).send(rag_trace("First?"), rag_trace("Second?", UNFAITHFUL))
+    app.judged()
+    cases = {c.scored.interaction.trace_id: c.scorer for c in app.desk.cases(["candidate"])}
+    assert (cases, app.desk.status().cases) == (
+        dict(zip(ids, ["claims", "faithfulness"], strict=True)),
+        {"candidate": 2},
+    )
 
 
 def test_the_suspicious_are_judged_more_and_weigh_less(judge, app, monkeypatch):

@@ -30,8 +30,7 @@ def test_probabilities_rise_with_suspicion_leave_nobody_out_and_keep_the_rate(st
     chooser = Chooser()
     for stratum, score in past:
         chooser.learn(stratum, score)
-    chooser.arrive(strata, 0)
-    chances = [odds.probability for odds in chooser.at_rate(rate)]
+    chances = [odds.probability for odds in chooser.at_rate(strata, rate, 0)]
     assert all(0 < chances[stratum] <= 1 for stratum in strata)
     assert (np.diff(chances[:UNKNOWN]) <= 1e-9).all()
     assert np.mean([chances[stratum] for stratum in strata]) == pytest.approx(rate)
@@ -39,8 +38,16 @@ def test_probabilities_rise_with_suspicion_leave_nobody_out_and_keep_the_rate(st
 
 def test_a_quiet_app_has_everything_judged():
     chooser = Chooser()
-    chooser.arrive([0, 3, 6, UNKNOWN] * 50, 0)
-    assert {odds.probability for odds in chooser.paced(1000, 0)} == {1}
+    for hour in range(48):
+        odds = chooser.paced([0, 3, 6, UNKNOWN] * 5, 1000 - hour % 24 * 20, hour * 3600)
+        assert {each.probability for each in odds} == {1}
+
+
+def test_a_flood_at_the_start_leaves_most_of_the_budget_for_later():
+    chooser, spent = Chooser(), 0
+    for second in range(600):
+        spent += 100 * chooser.paced([6] * 100, 1000 - spent, DAY * 0.7 + second)[6].probability
+    assert 250 < spent < 500
 
 
 def test_a_busy_app_spends_its_budget_over_the_whole_day():
@@ -48,8 +55,7 @@ def test_a_busy_app_spends_its_budget_over_the_whole_day():
     for day in range(2):
         spent = []
         for now in (day + np.arange(96) / 96) * DAY:
-            chooser.arrive(batch, now)
-            odds = chooser.paced(500 - sum(spent), now)
+            odds = chooser.paced(batch, 500 - sum(spent), now)
             spent.append(sum(odds[stratum].probability for stratum in batch))
     assert 475 < sum(spent) <= 500
     assert sum(spent[:48]) == pytest.approx(250, rel=0.1)
@@ -62,6 +68,12 @@ def test_with_everything_judged_the_estimate_is_the_plain_rate():
         sums = sums.plus(forecast(1, odds)).plus(correction(1, odds, score))
     assert estimate(sums) == Rate.of(0.1, 100)
     assert estimate(forecast(1, odds).plus(correction(1, odds, ERROR))) is None
+
+
+def test_with_no_failure_seen_the_interval_reaches_zero():
+    odds = Odds(0.1, 1, 0.3)
+    sums = Sums().plus(forecast(1, odds), 500).plus(correction(1, odds, PASS), 40)
+    assert estimate(sums).low == 0 < estimate(sums).rate
 
 
 def test_wrong_forecasts_weights_and_errors_bias_nothing():

@@ -52,6 +52,11 @@ def test_what_is_known_beforehand_costs_no_call(judge, scorer, answer, fields, o
     assert not judge.asked
 
 
+def test_a_bare_list_of_claims_is_read(judge, scorer):
+    judge.answer = '```json\n[{"claim":"a","supported":true},{"claim":"b","supported":false}]\n```'
+    assert scorer()().value == 0.5
+
+
 def test_no_claims_and_a_cut_context_are_no_verdict(judge, scorer):
     judge.script, score = [claims()], scorer()
     assert score().outcome == score(UNFAITHFUL, cut=("context",)).outcome == "skipped"

@@ -65,7 +65,7 @@ def test_a_verdict_that_is_only_quoted_from_the_answer_is_none():
     assert score_in('{"score":1}', planted) == 1
 
 
-@given(st.text(), st.floats(0, 1))
+@given(st.text('{}"\\`<>/think score:1\n'), st.floats(0, 1))
 def test_no_reason_disturbs_the_score(reason, score):
     assert score_in(f"```json\n{json.dumps({'reason': reason, 'score': score})}\n```") == score
 
