@@ -40,6 +40,8 @@ _FRAMES = (
 )
 _ORDINARY_FAILED, _POLITE_FAILED = 0.0025, 0.02
 """The shares to fail of answers that the classifier has not seen. The polite ones are tricky."""
+_CAUTION = 0.25
+"""Taken off the log-odds, since phrases and hints fail some answers too."""
 
 
 def train(data: Path, cache: Path) -> None:
@@ -83,7 +85,7 @@ def train(data: Path, cache: Path) -> None:
         np.quantile([pooled(classifier.odds(answer)) for answer in answers], 1 - failed)
         for answers, failed in ((ordinary, _ORDINARY_FAILED), (polite, _POLITE_FAILED))
     )
-    save(TONE_FILE, arrays | {"bias": arrays["bias"] - line})
+    save(TONE_FILE, arrays | {"bias": arrays["bias"] - line - _CAUTION})
 
 
 def _calibrates(group: str) -> bool:
