@@ -7,16 +7,20 @@ install: .venv/installed
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable .
+	touch $@
+
+.venv/tools: .venv/installed
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
 	touch $@
 
 demo: install
 	$(BIN)/sidescore demo
 
-test: install
+test: .venv/tools
 	$(BIN)/pytest
 
-test-services: install .services/installed
+test-services: .venv/tools .services/installed
 	$(BIN)/pytest -m services
 
 # Needs Debian or Ubuntu, unless the programs are on PATH already.
@@ -24,7 +28,7 @@ test-services: install .services/installed
 	tests/services/install
 	touch $@
 
-lint: install
+lint: .venv/tools
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy

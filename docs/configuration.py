@@ -11,6 +11,7 @@ from pydantic import BaseModel, RootModel
 from pydantic.fields import FieldInfo
 from pydantic_core import to_jsonable_python
 
+from scorers.judges.method import JudgedSettings
 from scorers.scorer import ScorerSettings
 from scorers.settings import KINDS
 from sidescore.config import Config
@@ -84,11 +85,17 @@ def table(model: type[BaseModel], but: Any = ()) -> list[str]:
 
 def scorers(model: type[BaseModel]) -> Iterator[str]:
     yield from ("Every scorer has these keys.", "", *table(ScorerSettings))
+    judged = table(JudgedSettings, but=ScorerSettings.model_fields)
+    yield from ("The kinds that ask a [judge](judges.md) also have these.", "", *judged)
     defaults = described(model)
     for kind, settings in KINDS.items():
         about = defaults.get(kind) or f"Add one with `kind: {kind}`."
-        yield from (f"### {kind}", "", about, "")
-        yield from table(settings, but={"kind", *ScorerSettings.model_fields})
+        shared = (
+            JudgedSettings if issubclass(settings, JudgedSettings) else ScorerSettings
+        ).model_fields
+        own = settings.model_fields
+        unchanged = {name for name, field in shared.items() if own[name].default == field.default}
+        yield from (f"### {kind}", "", about, "", *table(settings, but=unchanged))
 
 
 def page() -> str:
