@@ -14,8 +14,8 @@ import numpy as np
 
 from exporters.drift.batch import FAILED, OUTCOMES, PASSED, UNSCORED, Batch, Scores
 from exporters.drift.state import Array
+from sampler.cells import is_blank, parse_flag, parse_number, parse_time
 from sampler.errors import UserError
-from sampler.intake.cells import is_blank, parse_flag, parse_number, parse_time
 from sampler.intake.tables import JSON_TYPES, Row, column_name, file_type, read_table
 from scorers.score import Scored
 

@@ -3,8 +3,8 @@
 from contextlib import suppress
 from typing import Any
 
+from sampler.cells import parse_time
 from sampler.conventions.values import structure, word
-from sampler.intake.cells import parse_time
 from sampler.interaction import Document
 from sampler.lenient_json import as_text
 

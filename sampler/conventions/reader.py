@@ -6,6 +6,7 @@ from functools import lru_cache, partial
 from hashlib import blake2b
 from typing import Any
 
+from sampler.cells import parse_time
 from sampler.conventions import VOCABULARIES
 from sampler.conventions.events import fold_events
 from sampler.conventions.fields import Fields, Layout
@@ -14,7 +15,6 @@ from sampler.conventions.responses import finish_reason
 from sampler.conventions.usage import read_usage
 from sampler.conventions.values import amount, word
 from sampler.conventions.vocabulary import Quirk
-from sampler.intake.cells import parse_time
 from sampler.span import Origin, Span
 from sampler.step import Call, Kind, Step
 

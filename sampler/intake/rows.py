@@ -6,13 +6,13 @@ from hashlib import blake2b
 from pathlib import Path
 from typing import Any, TypeVar
 
+from sampler.cells import is_blank, parse_count, parse_flag, parse_number, parse_time
 from sampler.conventions.documents import read_documents
 from sampler.conventions.messages import read_messages
 from sampler.conventions.responses import finish_reason
 from sampler.conventions.values import structure, word
 from sampler.door import Door
 from sampler.errors import UserError
-from sampler.intake.cells import is_blank, parse_count, parse_flag, parse_number, parse_time
 from sampler.intake.tables import Row, column_name
 from sampler.interaction import Message, ModelCall
 from sampler.lenient_json import as_text

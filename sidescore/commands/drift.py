@@ -39,7 +39,7 @@ def replay(
     is what `sidescore score` printed. Nothing is stored.
     """
     from exporters.drift.history import read_history, stored_history
-    from sampler.intake.cells import parse_time
+    from sampler.cells import parse_time
 
     source = click.get_current_context().get_parameter_source("data_dir")
     if file and source is ParameterSource.COMMANDLINE:

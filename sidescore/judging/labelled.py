@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from sampler.assembly.trace import Trace
+from sampler.cells import is_blank, parse_flag
 from sampler.errors import UserError
-from sampler.intake.cells import is_blank, parse_flag
 from sampler.intake.rows import REQUIRED
 from sampler.intake.tables import Row, read_table
 from sampler.lenient_json import as_text

@@ -6,8 +6,8 @@ import json
 import duckdb
 import pytest
 
+from sampler.cells import parse_count, parse_number, parse_time
 from sampler.errors import UserError
-from sampler.intake.cells import parse_count, parse_number, parse_time
 from tests.harness.traffic import (
     DOCUMENT,
     FAITHFUL,
