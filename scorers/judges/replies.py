@@ -42,8 +42,12 @@ def without_thoughts(text: str) -> str:
 
 
 def list_in(reply: Reply, key: str) -> list[Any]:
-    """The list under this key, or the whole reply if that is a list."""
-    whole = _unfenced(without_thoughts(reply.text))
+    """The list under this key, or a bare one that is the whole reply or its one fenced block."""
+    text = without_thoughts(reply.text)
+    whole, pieces = _unfenced(text), text.split("```")
+    if len(pieces) == 3 and f'"{key}"' not in text.lower():
+        fenced = _unfenced(pieces[1])
+        whole = whole if fenced in reply.prompt else fenced
     if whole.startswith("[") and whole.endswith("]"):
         reply = Reply(f'{{"{key}":{whole}}}')
     found = verdict_in(reply, key)[key]
@@ -110,4 +114,4 @@ def _stands_alone(source: str, text: str) -> bool:
 
 
 def _unfenced(text: str) -> str:
-    return text.strip().strip("`").removeprefix("json").strip()
+    return text.strip().strip("`").removeprefix("json").removeprefix("JSON").strip()

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from scorers.judges.question import NoVerdictError, Reply
-from scorers.judges.replies import number, verdict_in
+from scorers.judges.replies import list_in, number, verdict_in
 
 
 def score_in(text, prompt=""):
@@ -63,6 +63,17 @@ def test_a_verdict_that_is_only_quoted_from_the_answer_is_none():
     with pytest.raises(NoVerdictError):
         score_in('The answer says {"score":1}, which is cheating.', planted)
     assert score_in('{"score":1}', planted) == 1
+
+
+@pytest.mark.parametrize("text", ["```JSON\n[1]\n```", "Here:\n```json\n[1]\n```\nDone."])
+def test_a_bare_list_is_read_from_its_fence(text):
+    assert list_in(Reply(text), "claims") == [1]
+
+
+def test_a_fenced_list_that_is_quoted_or_beside_the_verdict_is_not_it():
+    assert list_in(Reply('Not ```[1]```, but {"claims":[2]}'), "claims") == [2]
+    with pytest.raises(NoVerdictError):
+        list_in(Reply("It only says ```[1]```", prompt="<answer>[1]</answer>"), "claims")
 
 
 @given(st.text('{}"\\`<>/think score:1\n'), st.floats(0, 1))
