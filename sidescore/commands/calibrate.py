@@ -14,7 +14,7 @@ from sidescore.commands._options import config_option, data_dir_option, say
     type=click.IntRange(0),
     default=20,
     show_default=True,
-    help="Rows to probe for bias. A judge takes up to four more calls for each.",
+    help="Rows to probe for bias. Each costs a judge up to two more verdicts and two calls.",
 )
 @click.option(
     "--show", type=click.IntRange(0), default=10, show_default=True, help="Disagreements to print."

@@ -103,10 +103,13 @@ def calibrate(
     probed: int,
 ) -> Findings:
     score = partial(_score, name, panel, court)
+    is_judged, is_pairwise = name in court.dockets, isinstance(settings, PairwiseSettings)
+    version = court.dockets[name].version if is_judged else panel.versions[name]
     left_out: Counter[str] = Counter()
     rows: list[tuple[Labelled, bool, Score]] = []
     for item, fresh in zip(items, score([item.exhibit for item in items]), strict=True):
-        result = item.stored if item.stored and not _has_text(item.exhibit) else fresh
+        stored = None if _has_text(item.exhibit) else item.stored
+        result = stored if stored and stored.version == version else fresh
         if (label := consensus(item.labels)) is None:
             left_out["the labellers are evenly split"] += 1
         elif not result.judged:
@@ -119,11 +122,10 @@ def calibrate(
     values, labels = [s.value or 0 for _, _, s in rows], [label for _, label, _ in rows]
     usable = [(item.exhibit, s) for item, _, s in rows if _has_text(item.exhibit)]
     sample = usable[:: max(len(usable) // probed, 1)][:probed] if probed else []
-    is_judged, is_pairwise = name in court.dockets, isinstance(settings, PairwiseSettings)
     people = between_people(item.labels for item in items)
     return Findings(
         scorer=name,
-        version=court.dockets[name].version if is_judged else panel.versions[name],
+        version=version,
         labelled=len(items),
         left_out=dict(left_out),
         agreement=agreement((s.outcome == "pass", label) for _, label, s in rows),

@@ -1,8 +1,10 @@
 """Interactions with people's labels, from a file or the store."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
+from exporters.judging.agreement import consensus
 from sampler.assembly.trace import Trace
 from sampler.cells import is_blank, parse_flag
 from sampler.errors import UserError
@@ -40,8 +42,9 @@ def from_store(desk: Desk, scorer: str, labels_of: str) -> list[Labelled]:
 def from_file(path: Path, pipeline: Pipeline) -> list[Labelled]:
     """Rows that differ only in their label and labeller are one interaction."""
     reader, found = pipeline.files().rows, dict[str, Labelled]()
+    unnamed: dict[str, dict[str, bool]] = defaultdict(dict)
     for line, row in read_table(path, [*REQUIRED, "label"]):
-        label, labeller = row.pop("label"), str(row.pop("labeller", None) or _UNNAMED)
+        label, labeller = row.pop("label"), row.pop("labeller", None)
         if is_blank(label):
             continue
         for fragment in reader.fragments(path, [(line, row)]):
@@ -52,7 +55,14 @@ def from_file(path: Path, pipeline: Pipeline) -> list[Labelled]:
                 others = (_redacted(row, c, pipeline.redactor) for c in ("reference", "baseline"))
                 exhibit = Exhibit(scored.interaction, *others)
                 found[fragment.trace_id] = Labelled(f"line {line}", exhibit, {})
-            found[fragment.trace_id].labels[labeller] = _passes(label, f"{path}, line {line}")
+            passes = _passes(label, f"{path}, line {line}")
+            if is_blank(labeller):
+                unnamed[fragment.trace_id][f"line {line}"] = passes
+            else:
+                found[fragment.trace_id].labels[str(labeller)] = passes
+    for trace_id, votes in unnamed.items():
+        if (majority := consensus(votes)) is not None:
+            found[trace_id].labels[_UNNAMED] = majority
     return list(found.values())
 
 

@@ -55,6 +55,13 @@ def test_a_local_scorer_against_two_people(calibrate):
         assert words in told
 
 
+def test_repeated_rows_with_no_labeller_vote(calibrate):
+    votes = [row(0, FAITHFUL, label) for label in ("pass", "pass", "fail")]
+    told = calibrate("faithfulness", [*votes, row(1, UNFAITHFUL, "fail")])
+    assert "agreeing on 100% of 2" in told
+    assert "Between" not in told
+
+
 def test_a_better_threshold_is_suggested(judge, calibrate):
     judge.answer = lambda asked: claims("yes", by_numbers(asked)["claims"][0]["verdict"])
     told = calibrate("claims", ROWS, "--probes", 0, **judge.config({"threshold": 0.3}))
@@ -114,6 +121,18 @@ def test_stored_labels_calibrate_a_judge_within_the_folders_budget(judge, run, t
     assert "claims against people" in told
     with pytest.raises(UserError, match="no label yet"):
         run("calibrate", "tone", *folder)
+
+
+def test_without_text_only_scores_of_the_present_settings_count(run, tmp_path):
+    trace_id, file = "1" * 32, tmp_path / "rows.jsonl"
+    file.write_text(json.dumps(row(0, FAITHFUL, 1, trace_id=trace_id)))
+    folder, store = ("--data-dir", tmp_path / "data"), {"keep_text": False}
+    run("ingest", file, *folder, store=store)
+    run("label", trace_id, "faithfulness", "pass", *folder, store=store)
+    assert "100% of 1" in run("calibrate", "faithfulness", *folder, store=store).stdout
+    changed = {"faithfulness": {"threshold": 0.99}}
+    with pytest.raises(UserError, match="nothing to compare"):
+        run("calibrate", "faithfulness", *folder, store=store, scorers=changed)
 
 
 @pytest.mark.parametrize(
