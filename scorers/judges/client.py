@@ -4,6 +4,7 @@ import hashlib
 import logging
 import os
 import random
+import re
 import threading
 import time
 from collections.abc import Callable
@@ -18,6 +19,7 @@ from msgspec.structs import replace
 from sampler.errors import UserError
 from sampler.interaction import Interaction, ModelCall
 from scorers.judges import protocols
+from scorers.judges.exhibit import Exhibit
 from scorers.judges.marks import trace_headers
 from scorers.judges.question import (
     NotAskedError,
@@ -35,6 +37,7 @@ log = logging.getLogger(__name__)
 
 BUDGET_SPENT = "the judge's daily budget is spent"
 TOO_LONG = "the text is over the judge's max_chars"
+ERASED = "erased"
 
 _MAX_REPLY_BYTES = 4 << 20
 _MAX_NOTE_CHARS = 2000
@@ -43,6 +46,8 @@ _MANY_FAILURES, _PATIENCE_SECONDS, _LONGEST_REST = 8, 15, 300
 _LONGEST_ASKED_REST = 3600
 _TEMPLATE_TOKENS = 500
 """Room for what a server adds to a prompt."""
+_ABOUT_LENGTH = re.compile(r"too (?:large|long)|context.(?:length|window|size)")
+"""Such a complaint may name a field, but does not refuse it."""
 _HINTS = {
     401: "; check its API key",
     403: "; check its API key",
@@ -89,12 +94,7 @@ class Judge:
         self._key = _api_key(name, settings)
         speaks = protocols.Anthropic if settings.is_anthropic else protocols.OpenAI
         self._protocol = speaks(settings)
-        self._http = httpx.Client(
-            headers=self._protocol.headers(self._key) | {"content-type": "application/json"},
-            timeout=settings.timeout_seconds,
-            verify=not settings.url.startswith("http:"),  # certificates are slow to load
-            trust_env=settings.host not in ("127.0.0.1", "::1", "localhost"),
-        )
+        self._http = _connect(name, settings, self._protocol.headers(self._key))
         self._cost = Cost(CostSettings(prices={"*": settings.price} if settings.price else {}))
         self._slots = threading.Semaphore(settings.concurrency)
         self._lock = threading.Lock()
@@ -107,7 +107,7 @@ class Judge:
     def is_resting(self) -> bool:
         return time.monotonic() < self._resting_until
 
-    def ask(self, question: Question, about: Interaction, run: str = "") -> Opinion:
+    def ask(self, question: Question, about: Exhibit, run: str = "") -> Opinion:
         """A question is asked once for each `run`. Raises NoVerdictError."""
         if len(question.task) + len(question.data) > self.settings.max_chars:
             raise NotAskedError(TOO_LONG)
@@ -117,10 +117,10 @@ class Judge:
         with alone:
             if (opinion := self._books.recall(key)) is None:
                 with self._slots:
-                    reply = self._persist(question)
+                    reply = self._persist(question, about.erased)
                 opinion = question.read(replace(reply, prompt=question.data))
                 opinion.notes = list(map(self._cleaned, opinion.notes))
-                self._books.remember(key, opinion, None if question.general else about)
+                self._books.remember(key, opinion, None if question.general else about.interaction)
             return opinion
 
     def dollars(self, usage: ModelCall) -> float | None:
@@ -142,10 +142,12 @@ class Judge:
         note = note.replace(self._key, "[SECRET]") if self._key else note
         return self._redact(note)[:_MAX_NOTE_CHARS]
 
-    def _persist(self, question: Question) -> Reply:
+    def _persist(self, question: Question, erased: threading.Event) -> Reply:
         tries = 0
         while True:
             self._wait(self._paused_until - time.monotonic())
+            if erased.is_set():
+                raise NotAskedError(ERASED)
             request = self._protocol.request(question)
             try:
                 return self._call(request)
@@ -221,7 +223,7 @@ class Judge:
         status, complaint = answer.status, answer.body.decode(errors="replace").lower()
         if "insufficient_quota" in complaint:
             return _CallError("the judge's account is out of quota", retry=False)
-        if status in (400, 403, 422):
+        if status in (400, 403, 422) and not _ABOUT_LENGTH.search(complaint):
             self._protocol.give_way(request, complaint)
         usually = status in (408, 409, 429) or status >= 500
         advice = answer.headers.get("x-should-retry")
@@ -245,6 +247,21 @@ class Judge:
                 self._paused_until = max(self._paused_until, now + 2 * _FIRST_PAUSE)
                 if (outage := now - self._failing_since) >= _PATIENCE_SECONDS:
                     self._resting_until = now + min(outage, _LONGEST_REST)
+
+
+def _connect(name: str, settings: JudgeSettings, headers: dict[str, str]) -> httpx.Client:
+    try:
+        return httpx.Client(
+            headers=headers | {"content-type": "application/json"},
+            timeout=settings.timeout_seconds,
+            verify=not settings.url.startswith("http:"),  # certificates are slow to load
+            trust_env=settings.host not in ("127.0.0.1", "::1", "localhost"),
+        )
+    except (OSError, ValueError, ImportError, httpx.InvalidURL):  # it may quote a password
+        raise UserError(
+            f"judges.{name}: SSL_CERT_FILE names no certificates, or HTTP_PROXY, HTTPS_PROXY or "
+            "ALL_PROXY no HTTP proxy"
+        ) from None
 
 
 def _api_key(name: str, settings: JudgeSettings) -> str | None:

@@ -83,7 +83,7 @@ class Court:
         return replace(score, version=docket.version)
 
     def asker(
-        self, judge: str, about: Interaction, run: str = "/0", asked: Counter[str] | None = None
+        self, judge: str, about: Exhibit, run: str = "/0", asked: Counter[str] | None = None
     ) -> Ask:
         def ask(question: Question) -> Opinion:
             whom = question.judge or judge
@@ -119,7 +119,7 @@ class Court:
         votes: list[Score] = []
         resting = None
         for judge, run in seats:
-            ask = self.asker(judge, exhibit.interaction, f"{occasion}/{run}", asked)
+            ask = self.asker(judge, exhibit, f"{occasion}/{run}", asked)
             try:
                 votes.append(docket.method.judge(exhibit, ask))
             except RestingError as error:

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from threading import Event
 from typing import Literal, get_args
 
 from sampler.interaction import Interaction, Message, ToolCall
@@ -26,6 +27,8 @@ class Exhibit:
     """A correct answer, for the `reference` kind."""
     baseline: str | None = None
     """Another answer to the same question, for the `pairwise` kind."""
+    erased: Event = field(default_factory=Event, compare=False)
+    """Once it is set, no more of the text is sent."""
 
     def show(self, parts: Iterable[Part]) -> str:
         """Those of the parts that it has."""

@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from multiprocessing.pool import AsyncResult, ThreadPool
 from typing import TypeVar
 
 from sampler.redaction import Redactor
@@ -35,14 +35,12 @@ def with_verdicts(config: Config, redactor: Redactor, batch: Iterable[Scored]) -
 def in_parallel(court: Court, work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
     """It reads only a little ahead, so memory is bounded."""
     threads = max(court.concurrency, 1)
-    pool = ThreadPoolExecutor(threads, "judge")
-    window: deque[Future[R]] = deque()
-    try:
+    window: deque[AsyncResult[R]] = deque()
+    # An executor's threads are joined at exit, so Ctrl-C would wait for a judge that hangs.
+    with ThreadPool(threads) as pool:
         for item in items:
-            window.append(pool.submit(work, item))
+            window.append(pool.apply_async(work, (item,)))
             if len(window) > 8 * threads:
-                yield window.popleft().result()
+                yield window.popleft().get()
         while window:
-            yield window.popleft().result()
-    finally:
-        pool.shutdown(wait=False, cancel_futures=True)
+            yield window.popleft().get()

@@ -80,7 +80,7 @@ def position(exhibits: Sequence[Exhibit], court: Court, scorer: str) -> Position
             each.interaction.output for each in exhibits if each.interaction.input == own.input
         )
         rival = exhibit.baseline or next((r for r in rivals if r != own.output), own.output)
-        ask = court.asker(settings.judge[0], own)
+        ask = court.asker(settings.judge[0], exhibit)
         try:
             return compare(
                 replace(exhibit, baseline=rival), ask, getattr(settings, "criterion", BETTER)

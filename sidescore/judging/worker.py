@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from queue import SimpleQueue
 
 from exporters.store.interactions import Subject
+from scorers.judges.client import ERASED
 from scorers.judges.court import Court
 from scorers.judges.exhibit import Exhibit
 from scorers.judges.question import RestingError
@@ -22,9 +23,10 @@ class Hearing:
     """Set when it is over."""
 
     def withdraw(self, subject: Subject, value: str) -> None:
-        """If it is about an erased user, and has not begun, it is never sent."""
+        """If it is about an erased user, nothing more of it is sent."""
         if getattr(self.exhibit.interaction, subject) == value:
-            self.score = Score("skipped", reason="erased")
+            self.exhibit.erased.set()
+            self.score = Score("skipped", reason=ERASED)
 
 
 class Worker:

@@ -65,7 +65,7 @@ def config(url, monkeypatch):
 def ask(config, schema, read, books=None):
     question = Question("Answer briefly.", "What is the capital of France?", schema, read)
     with court_of(config, books) as court:
-        return court.judges["main"].ask(question, exhibit().interaction)
+        return court.judges["main"].ask(question, exhibit())
 
 
 @pytest.mark.parametrize("api", ["openai", "anthropic"])

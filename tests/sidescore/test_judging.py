@@ -2,6 +2,9 @@
 
 import json
 import random
+import signal
+import subprocess
+import sys
 import threading
 import time
 from contextlib import ExitStack
@@ -205,6 +208,33 @@ def test_forget_erases_verdicts_and_sends_nothing_more(judge, app):
     app.stack.close()
     assert len(judge.asked) == 3
     assert b"telling" not in stored_bytes(app.path)
+
+
+def test_a_call_that_waits_to_be_tried_again_is_not_sent_once_erased(judge, app):
+    judge.script = [Says(status=429, headers={"retry-after": "1"})]
+    (theirs,) = app.start(judge.config(concurrency=1)).send(rag_trace("Mine?"))
+    app.until(lambda _: judge.asked)
+    app.desk.forget("trace_id", theirs)
+    before = len(judge.asked)
+    app.send(rag_trace("Someone else?"))
+    app.until(lambda status: status.scores.get("claims"))
+    assert [each.part("question") for each in judge.asked[before:]] == ["Someone else?"]
+
+
+def test_ctrl_c_does_not_wait_for_a_judge_that_hangs(judge, tmp_path):
+    row = {"input": "How long?", "output": FAITHFUL, "context": FAITHFUL}
+    (tmp_path / "rows.jsonl").write_text(json.dumps(row))
+    (tmp_path / "config.yaml").write_text(json.dumps(judge.config()))
+    judge.answering.clear()
+    main = "from sidescore.cli import main; main()"
+    command = [sys.executable, "-c", main, "score", "--config", "config.yaml", "rows.jsonl"]
+    with subprocess.Popen(command, cwd=tmp_path) as process:
+        try:
+            wait_for(lambda: judge.asked, 30)
+            process.send_signal(signal.SIGINT)
+            assert process.wait(10) == 1
+        finally:
+            process.kill()
 
 
 def test_with_no_text_kept_it_judges_and_keeps_none(judge, app):

@@ -115,6 +115,13 @@ def test_a_judge_that_keeps_failing_is_rested(judge, scorer, monkeypatch):
     assert len(judge.asked) == 8
 
 
+@pytest.mark.parametrize("variable", ["SSL_CERT_FILE", "https_proxy"])
+def test_a_broken_environment_is_named(scorer, monkeypatch, variable):
+    monkeypatch.setenv(variable, "nonsense://127.0.0.1:1")
+    with pytest.raises(UserError, match=r"judges\.main: .*SSL_CERT_FILE"):
+        scorer(url="https://127.0.0.2:1/v1")
+
+
 def test_a_dead_judge_costs_nothing(scorer, tmp_path):
     score = scorer(books=tmp_path / "b", url=f"http://127.0.0.1:{free_port()}/v1")()
     assert (score.reason, spent(tmp_path / "b").calls) == ("the judge cannot be reached", 0)
@@ -133,6 +140,13 @@ def test_fields_that_a_server_refuses_are_dropped_for_good(judge, scorer):
     assert [score(each).value for each in answers(2)] == [1, 1]
     assert len(judge.asked) == 4 + 2
     assert judge.asked[-1].body.keys() == {"model", "messages", "max_completion_tokens"}
+
+
+def test_a_complaint_about_length_is_no_refusal_of_a_field(judge, scorer):
+    complaint = "'max_tokens' or 'max_completion_tokens' is too large for this context length"
+    judge.script, score = [Says(complaint, status=400)], scorer()
+    assert [score(each).outcome for each in answers(2)] == ["error", "pass"]
+    assert ["max_tokens" in each.body for each in judge.asked] == [True, True]
 
 
 def test_the_limits_on_calls_and_concurrency_hold_for_many_threads(judge, scorer):
