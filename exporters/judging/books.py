@@ -7,7 +7,6 @@ a command can share the running sidecar's budget.
 import sqlite3
 import threading
 import time
-from collections import deque
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -17,7 +16,7 @@ import msgspec
 from exporters.store.interactions import Subject
 from exporters.store.settings import StoreSettings
 from sampler.errors import UserError
-from sampler.interaction import Interaction
+from scorers.judges.exhibit import Exhibit
 from scorers.judges.question import Opinion
 from scorers.judges.settings import JudgeSettings
 
@@ -64,7 +63,6 @@ class Books:
     ) -> None:
         self._path, self._store, self._clock = path, store, clock
         self._lock = threading.RLock()
-        self._erased: deque[tuple[Subject, str]] = deque(maxlen=1000)
         self._database = sqlite3.connect(
             path or ":memory:", timeout=30, isolation_level=None, check_same_thread=False
         )
@@ -101,22 +99,22 @@ class Books:
         rows = self._run("SELECT opinion FROM opinions WHERE key = ?", key)
         return msgspec.json.decode(rows[0][0], type=Opinion) if rows else None
 
-    def remember(self, key: bytes, opinion: Opinion, about: Interaction | None) -> None:
-        ids = (about.trace_id, about.session_id, about.user_id) if about else (None,) * 3
+    def remember(self, key: bytes, opinion: Opinion, about: Exhibit | None) -> None:
+        trace = about.interaction if about else None
+        ids = (trace.trace_id, trace.session_id, trace.user_id) if trace else (None,) * 3
         if about and self._path and not self._store.keep_text:
             if not opinion.values and opinion.notes:
                 return
             opinion = Opinion(opinion.values, [""] * len(opinion.notes))
         with self._lock:
             # The call may have been under way when its user was erased.
-            if not (about and any(getattr(about, s) == value for s, value in self._erased)):
+            if not (about and about.erased.is_set()):
                 row = key, self._clock(), *ids, msgspec.json.encode(opinion)
                 self._run("INSERT OR REPLACE INTO opinions VALUES (?, ?, ?, ?, ?, ?)", *row)
 
     def forget(self, subject: Subject, value: str) -> None:
-        with self._lock:
-            self._erased.append((subject, value))
-            self._run(f"DELETE FROM opinions WHERE {subject} = ?", value)
+        """Mark the exhibits that are under way as erased first."""
+        self._run(f"DELETE FROM opinions WHERE {subject} = ?", value)
 
     def expire(self) -> None:
         """What quotes no trace stays: new G-Eval steps would change the verdicts."""

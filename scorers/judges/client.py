@@ -66,7 +66,7 @@ class Books(Protocol):
 
     def recall(self, key: bytes) -> Opinion | None: ...
 
-    def remember(self, key: bytes, opinion: Opinion, about: Interaction | None) -> None: ...
+    def remember(self, key: bytes, opinion: Opinion, about: Exhibit | None) -> None: ...
 
 
 class _Answer(NamedTuple):
@@ -120,7 +120,7 @@ class Judge:
                     reply = self._persist(question, about.erased)
                 opinion = question.read(replace(reply, prompt=question.data))
                 opinion.notes = list(map(self._cleaned, opinion.notes))
-                self._books.remember(key, opinion, None if question.general else about.interaction)
+                self._books.remember(key, opinion, None if question.general else about)
             return opinion
 
     def dollars(self, usage: ModelCall) -> float | None:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from exporters.judging.agreement import consensus
@@ -52,8 +53,8 @@ def from_file(path: Path, pipeline: Pipeline) -> list[Labelled]:
                 scored = pipeline.finish(Trace.of(fragment.trace_id, [fragment])).scored
                 if scored is None:
                     continue
-                others = (_redacted(row, c, pipeline.redactor) for c in ("reference", "baseline"))
-                exhibit = Exhibit(scored.interaction, *others)
+                redacted = partial(_redacted, row, redactor=pipeline.redactor)
+                exhibit = Exhibit(scored.interaction, redacted("reference"), redacted("baseline"))
                 found[fragment.trace_id] = Labelled(f"line {line}", exhibit, {})
             passes = _passes(label, f"{path}, line {line}")
             if is_blank(labeller):

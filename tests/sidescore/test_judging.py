@@ -221,6 +221,14 @@ def test_a_call_that_waits_to_be_tried_again_is_not_sent_once_erased(judge, app)
     assert [each.part("question") for each in judge.asked[before:]] == ["Someone else?"]
 
 
+def test_a_user_who_returns_after_being_erased_is_not_paid_for_twice(judge, app):
+    app.start(judge.config()).desk.forget("user_id", "u1")
+    for _ in range(2):
+        app.send(rag_trace("Again?", root={"user.id": "u1"}))
+        status = app.judged()
+    assert (status.scores["claims"], len(judge.asked)) == ({"pass": 2}, 1)
+
+
 def test_ctrl_c_does_not_wait_for_a_judge_that_hangs(judge, tmp_path):
     row = {"input": "How long?", "output": FAITHFUL, "context": FAITHFUL}
     (tmp_path / "rows.jsonl").write_text(json.dumps(row))

@@ -7,11 +7,12 @@ import pytest
 from exporters.judging.books import DAY, Books
 from exporters.store.settings import StoreSettings
 from sampler.interaction import Interaction
+from scorers.judges.exhibit import Exhibit
 from scorers.judges.question import Opinion
 from scorers.judges.settings import JudgeSettings
 
 LIMITS = JudgeSettings(url="http://127.0.0.1/v1", model="m", max_calls_per_day=10)
-ABOUT = Interaction("t1", 0, session_id="s1", user_id="u1")
+ABOUT = Exhibit(Interaction("t1", 0, session_id="s1", user_id="u1"))
 SAID = Opinion([1], ["a telling quotation"])
 
 
@@ -37,9 +38,11 @@ def test_connections_share_one_budget_which_is_new_each_day(path):
 def test_forgetting_erases_even_what_arrives_afterwards(path, who):
     books = Books(path, StoreSettings())
     books.remember(b"before", SAID, ABOUT)
+    under_way = Exhibit(ABOUT.interaction)
+    under_way.erased.set()
     assert b"telling" in path.read_bytes()
     books.forget(*who)
-    books.remember(b"after", SAID, ABOUT)
+    books.remember(b"after", SAID, under_way)
     assert b"telling" not in path.read_bytes()
 
 
