@@ -90,6 +90,7 @@ def _is_echo(fragment: Fragment) -> bool:
 
 def _assembled(waiting: sqlite3.Connection) -> Iterable[Trace]:
     """In the order in which they first came, but echoes before all others."""
+    waiting.execute("CREATE INDEX by_trace ON fragments (trace_id)")
     rows = waiting.execute(
         "SELECT trace_id, data FROM fragments JOIN ("
         " SELECT trace_id, min(is_echo) AS echo, min(rowid) AS first FROM fragments GROUP BY 1"
