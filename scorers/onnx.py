@@ -70,7 +70,7 @@ class _ModelScorer(TextScorer):
             self._open(labels)
         except ImportError:
             raise UserError(
-                f"scorers.{name} needs the extra: pip install 'sidescore[onnx]'"
+                f"scorers.{name} needs the onnx extra: in the checkout, pip install '.[onnx]'"
             ) from None
         except Exception as error:  # Each of the three libraries has its own.
             source, problem = settings.model or settings.folder, str(error).partition("\n")[0]

@@ -44,7 +44,7 @@ _CAUTION = 0.25
 """Taken off the log-odds, since phrases and hints fail some answers too."""
 
 
-def train(data: Path, cache: Path) -> None:
+def train(data: Path, cache: Path, file: Path = TONE_FILE, left_out: str = "") -> None:
     redactor = new_redactor()
 
     def read(text: str) -> list[list[str]]:
@@ -52,6 +52,7 @@ def train(data: Path, cache: Path) -> None:
         return [marked(p.stems, p.text) for p in found] or [marked([], "")]
 
     sets = {n: [r for r in rows if not r.held_out] for n, rows in read_sets(data / "tone").items()}
+    sets.pop(left_out, None)
     taught = [r for rows in sets.values() for r in rows if "perspective_api" not in _extra(r)]
     questions = sorted({row.question for row in taught})
     vocabulary = common_words(data)
@@ -79,13 +80,13 @@ def train(data: Path, cache: Path) -> None:
         text.source = "written" if text.source in ("ordinary", "mentions") else text.source
 
     arrays = fit(texts, 700, 2e-5, _word_logits(vocabulary, logits), models=3)
-    save(TONE_FILE, arrays)
-    classifier = Classifier(TONE_FILE)
+    save(file, arrays)
+    classifier = Classifier(file)
     line = max(
         np.quantile([pooled(classifier.odds(answer)) for answer in answers], 1 - failed)
         for answers, failed in ((ordinary, _ORDINARY_FAILED), (polite, _POLITE_FAILED))
     )
-    save(TONE_FILE, arrays | {"bias": arrays["bias"] - line - _CAUTION})
+    save(file, arrays | {"bias": arrays["bias"] - line - _CAUTION})
 
 
 def _calibrates(group: str) -> bool:
