@@ -1,6 +1,6 @@
 """Tone on the held-out rows of each set, with that set left out of training.
 
-python -m training.scorers.compare_tone DATA [CACHE_FOLDER]
+python -m training.scorers.compare_tone DATA CACHE_FOLDER
 """
 
 import sys
@@ -17,7 +17,7 @@ from training.scorers.data import read_sets
 from training.scorers.tone import train
 
 
-def main(data: Path, cache: Path = Path(tempfile.gettempdir())) -> None:
+def main(data: Path, cache: Path) -> None:
     torch.set_num_threads(1)
     areas = []
     for name, everything in read_sets(data / "tone").items():
