@@ -18,6 +18,8 @@ WINDOW = np.arange(2 * REACH + 1)
 _BATCH = 2048
 AFTER_NO_NAME = re.compile(rb"-\d| (?:Opus|Sonnet|Haiku)\b")
 """The word before this starts an id, such as LK-20931, or a model's name."""
+# A tag parts text as a line break does, so the capital after it is a sentence's, not a name's.
+_TAG = re.compile(rb"</?(?!\w*(?:name|author|person))[a-z][a-z0-9_]{0,30}>")
 # An initial or a particle. "v" and "x" join two people.
 _BETWEEN = re.compile(rb" ([A-Za-uw]|van|von|de|del|da|bin|al)\.? ")
 
@@ -35,6 +37,8 @@ class NameModel:
         """One span for each word of a name."""
         if not self.lexicon.may_hold_names(folded):
             return []
+        if b"</" in folded:
+            folded = _TAG.sub(lambda tag: b"\n" * len(tag[0]), folded)
         starts, ends, features, candidates = self.lexicon.words(folded)
         if not len(candidates):
             return []

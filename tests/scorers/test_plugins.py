@@ -119,5 +119,5 @@ def test_an_unknown_label_or_a_missing_extra_is_explained(configured, model, mon
     with pytest.raises(UserError, match="its labels are entailment, other"):
         configured(mine={"kind": "classifier", "bad_labels": "toxic", **model})
     monkeypatch.setitem(sys.modules, "onnxruntime", None)
-    with pytest.raises(UserError, match=r"sidescore\[onnx\]"):
+    with pytest.raises(UserError, match=r"pip install '\.\[onnx\]'"):
         configured(mine={"kind": "nli", **model})

@@ -122,3 +122,9 @@ def test_labels_stay(redactor, label):
 @pytest.mark.parametrize("label", ["maya@example.com", "Maya Okafor", "203.0.113.7"])
 def test_personal_labels_are_masked_and_still_join(redactor, label):
     assert redactor.redact_label(label) == redactor.redact(label) != label
+
+
+def test_a_tag_starts_a_sentence_and_hides_no_name(redactor):
+    plain = "<li>Exchanges need a receipt.</li><td>Invoices go out monthly</td>"
+    assert redactor.redact(plain) == plain
+    assert "Okafor" not in redactor.redact("<td>Maya Okafor</td><p>Hi <b>Ms. Okafor</b></p>")
