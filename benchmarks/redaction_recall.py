@@ -53,6 +53,7 @@ def main() -> None:
             report(name, rows)
         if rows and options.write:
             lines = (json.dumps(row) + "\n" for row in rows)
+            options.write.mkdir(parents=True, exist_ok=True)
             (options.write / f"{name}.jsonl").write_text("".join(lines))
 
 

@@ -154,7 +154,7 @@ def test_tls_and_sasl(broker, topic, serve, listener):
 @pytest.mark.parametrize(
     ("listener", "security", "cause"),
     [
-        ("SASL", {"sasl": {"username": USERNAME, "password": "wrong-one"}}, "Authentication"),
+        ("SASL", {"sasl": {"username": USERNAME, "password": "wrong-one"}}, "check kafka.sasl"),
         ("TLS", {"tls": True}, "certificate"),
     ],
 )

@@ -57,4 +57,7 @@ def new_consumer(settings: KafkaSettings) -> Any:
         clients.pop().close()
     listener.cause = None
     gc.collect()
+    # A broker often hangs up on a wrong password before its reason has been read.
+    if "disconnected" in cause or "Authentication" in cause:
+        cause += "; check kafka.sasl and kafka.tls"
     raise ConnectionError(cause)
