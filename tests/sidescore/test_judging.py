@@ -234,7 +234,9 @@ def test_ctrl_c_does_not_wait_for_a_judge_that_hangs(judge, tmp_path):
     (tmp_path / "rows.jsonl").write_text(json.dumps(row))
     (tmp_path / "config.yaml").write_text(json.dumps(judge.config()))
     judge.answering.clear()
-    main = "from sidescore.cli import main; main()"
+    # A shell's background job inherits an ignored SIGINT.
+    heed = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)"
+    main = f"{heed}; from sidescore.cli import main; main()"
     command = [sys.executable, "-c", main, "score", "--config", "config.yaml", "rows.jsonl"]
     with subprocess.Popen(command, cwd=tmp_path) as process:
         try:
