@@ -11,7 +11,7 @@ from sampler.intake.kafka.settings import KafkaSettings
 TIMEOUT_MS = 5000
 
 
-class _LastCause(logging.Handler):
+class _FirstCause(logging.Handler):
     """A wrong password or certificate is only logged. What is raised is always a timeout."""
 
     cause: Exception | None = None
@@ -19,12 +19,12 @@ class _LastCause(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         errors = (each for each in record.args or () if isinstance(each, Exception))
         if record.funcName == "_do_bootstrap":
-            self.cause = next(errors, self.cause)
+            self.cause = self.cause or next(errors, None)  # the last try is cut short
 
 
 def new_consumer(settings: KafkaSettings) -> Any:
     """Raises ConnectionError with the cause."""
-    clients, listener, logger = [], _LastCause(), logging.getLogger("kafka")
+    clients, listener, logger = [], _FirstCause(), logging.getLogger("kafka")
     logger.propagate = False  # it logs each retry
     logger.handlers = [listener]
 
@@ -58,6 +58,7 @@ def new_consumer(settings: KafkaSettings) -> Any:
     listener.cause = None
     gc.collect()
     # A broker often hangs up on a wrong password before its reason has been read.
-    if "disconnected" in cause or "Authentication" in cause:
+    is_unreachable = "ECONNREFUSED" in cause or "DNS" in cause
+    if "disconnected" in cause or (settings.sasl and not is_unreachable):
         cause += "; check kafka.sasl and kafka.tls"
     raise ConnectionError(cause)
